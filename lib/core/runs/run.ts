@@ -1,0 +1,89 @@
+import type { Level } from "@/lib/core/agents/level";
+import type { ModelSet } from "@/lib/core/agents/model-choice";
+import type { Scope, Tx } from "@/lib/platform/ctx";
+import type { Actor } from "@/lib/platform/operation";
+import type { Fault } from "./fault";
+import type { Guide, Tool, ToolResult } from "./tool";
+
+export type RunState = "queued" | "running" | "waiting" | "ended";
+
+/** Why a run is queued, from the first to be served to the last. */
+export const CAUSES = ["person", "new", "recovery"] as const;
+export type Cause = (typeof CAUSES)[number];
+
+export type Outcome = { outcome: "done" | "stopped" } | { outcome: "failed"; fault: Fault };
+
+/** What becomes of a run that cannot simply go on. */
+export type Turning = Outcome | "wait";
+
+export type RunRef = {
+  id: string;
+  userId: string;
+  agentId: string;
+  threadId: string;
+  kind: string;
+  /** The conversation or task that its thread belongs to. */
+  subject: string;
+};
+
+/** What a run keeps from its start. */
+export type Pins = {
+  models: ModelSet;
+  level: Level;
+  /** Relative to the agent's workspace; empty for the workspace itself. */
+  folder: string;
+  /** Subjects of the budgets that it draws on. Their limits are read live. */
+  budgets: string[];
+  timeLimitMs: number;
+  /** Where anything that it must tell the person goes. */
+  conversationId: string;
+  system: string;
+};
+
+export type ActiveRun = RunRef & {
+  pins: Pins & { tools: string[] };
+  /** It has read text from outside. */
+  tainted: boolean;
+};
+
+export type RunKind = {
+  name: string;
+  /** A person is watching: it is served before background work, and its text is streamed. */
+  foreground: boolean;
+  /** The thread's first input stays word for word when history is compacted. */
+  keepsFirstInput: boolean;
+  /** Whether it has a slot. Asked each time that the run leaves the queue. */
+  admit?(tx: Tx, user: Actor, run: RunRef): Promise<boolean>;
+  /** Null when there is no model to run on. */
+  pin(tx: Tx, user: Actor, run: RunRef): Promise<Pins | null>;
+  /** The model called no tool. To go on, tell the thread something. */
+  idle(tx: Tx, user: Actor, run: ActiveRun, step: { id: string; text: string }): Promise<Turning | "continue">;
+  /** A budget is spent. */
+  exhausted(tx: Tx, user: Actor, run: ActiveRun): Promise<Turning>;
+  ended(tx: Tx, user: Actor, run: RunRef, outcome: Outcome): Promise<void>;
+};
+
+export type Hook = {
+  /** Facts that change between turns. They enter the thread just before new input. */
+  context?(scope: Scope, user: Actor, run: ActiveRun): Promise<string | null>;
+  started?(tx: Tx, run: ActiveRun): Promise<void>;
+  /** A reason to refuse the call. A hook can only narrow the verdict. */
+  beforeTool?(scope: Scope, run: ActiveRun, tool: string, input: unknown): Promise<string | null>;
+  afterTool?(tx: Tx, run: ActiveRun, tool: string, result: ToolResult): Promise<void>;
+  ended?(tx: Tx, run: RunRef, outcome: Outcome): Promise<void>;
+};
+
+declare module "@/lib/platform/ctx" {
+  interface Seams {
+    runKinds: readonly RunKind[];
+    tools: readonly Tool[];
+    guides: readonly Guide[];
+    hooks: readonly Hook[];
+  }
+}
+
+export function kindOf(scope: Scope, run: { kind: string }): RunKind {
+  const kind = scope.seams.runKinds.find(({ name }) => name === run.kind);
+  if (!kind) throw new Error(`unknown run kind ${run.kind}`);
+  return kind;
+}

@@ -1,0 +1,70 @@
+import type { z } from "zod";
+import type { Ctx, Tx } from "@/lib/platform/ctx";
+import type { Actor } from "@/lib/platform/operation";
+import type { ActiveRun, Turning } from "./run";
+
+/** Characters of a tool's output that a model sees. The rest goes to a file. */
+export const PREVIEW_LENGTH = 20_000;
+
+/** What a tool knows about its call. Identity comes from here, never from the model's arguments. */
+export type ToolCall = {
+  ctx: Ctx;
+  user: Actor;
+  run: ActiveRun;
+  /** The run's folder, as a path of the storage port. */
+  folder: string;
+  /** The same when a crash makes the call run again. */
+  stepId: string;
+  /** Characters of output that the model will see: PREVIEW_LENGTH, or less for a small context. */
+  room: number;
+  /** Aborts on stop, on shutdown, and when the run's time is up. */
+  signal: AbortSignal;
+};
+
+/** A line that code, not the model, tells the person about what a tool did. */
+export type Receipt = { text: string; threadId?: string };
+
+export type ToolResult = {
+  text: string;
+  /** The text came from outside, such as a page. The model is shown it as data. */
+  untrusted?: boolean;
+  /** An image for the model to look at, relative to the run's folder. */
+  image?: string;
+  receipt?: Receipt;
+  /** Ends the run or makes it wait. */
+  turning?: Turning;
+};
+
+export type ToolOutput = string | ToolResult;
+
+/** Facts about one call, for the verdict. */
+export type Risk = {
+  /** It changes only Errand's own record of the work, which even a read-only run may do. */
+  bookkeeping?: boolean;
+};
+
+export type Tool<Input = unknown> = {
+  name: string;
+  description: string;
+  input: z.ZodType<Input>;
+  effect: "read" | "write" | "outward";
+  /** The run kinds that have it. All, if absent. */
+  kinds?: readonly string[];
+  /** The run kinds whose requests list it only once `tool_search` has loaded it. */
+  onDemand?: readonly string[];
+  /** It may end the run, so it goes after the calls that came with it. */
+  last?: boolean;
+  risk?(input: Input): Risk;
+  /**
+   * Throw a Refusal that says what to try next. To change rows, return a function: it runs in the step's transaction.
+   */
+  run(input: Input, call: ToolCall): Promise<ToolOutput | ((tx: Tx) => Promise<ToolOutput>)>;
+};
+
+/** Instructions that `tool_search` loads on demand. */
+export type Guide = { name: string; description: string; text: string };
+
+/** Infers the input's type for `run`, and erases it for the list of tools. */
+export function defineTool<Input>(tool: Tool<Input>): Tool {
+  return tool;
+}

@@ -1,0 +1,35 @@
+import { type Words, words } from "./i18n";
+
+export const STATUS_OF = {
+  invalid_input: 400,
+  unauthorized: 401,
+  forbidden: 403,
+  not_found: 404,
+  conflict: 409,
+  too_large: 413,
+  rate_limited: 429,
+} as const;
+
+export type RefusalCode = keyof typeof STATUS_OF;
+
+/** An expected failure whose words a person, or a model, can act on. */
+export class Refusal extends Error {
+  override readonly name = "Refusal";
+  readonly code: RefusalCode;
+  readonly words: Words;
+
+  constructor(code: RefusalCode, en: string, zh: string = en) {
+    super(en);
+    this.code = code;
+    this.words = words(en, zh);
+  }
+}
+
+/** Next loads this code more than once, so `instanceof` cannot tell. */
+export function isRefusal(error: unknown): error is Refusal {
+  return error instanceof Error && error.name === "Refusal";
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

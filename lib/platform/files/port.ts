@@ -1,0 +1,17 @@
+export type FileInfo = { path: string; size: number; modifiedAt: Date };
+
+/**
+ * Storage for workspaces, attachments and results. A path is relative, uses `/`, and is never followed through a link.
+ * Folders exist only as the prefixes of files.
+ */
+export type Files = {
+  /** Null when there is no such file. */
+  read(path: string): Promise<Uint8Array | null>;
+  /** Replaces the file whole or not at all. */
+  write(path: string, content: Uint8Array | string): Promise<void>;
+  stat(path: string): Promise<FileInfo | null>;
+  /** Every file at any depth, sorted, with paths relative to `folder`. */
+  list(folder: string): Promise<FileInfo[]>;
+  /** Removes a file, or a folder with all that it holds. */
+  remove(path: string): Promise<void>;
+};

@@ -1,0 +1,10 @@
+export type Fetch = (input: string | URL | Request, init?: RequestInit) => Promise<Response>;
+
+/** Both ways out honour HTTPS_PROXY and NO_PROXY, never for loopback. */
+export type Http = {
+  /** For endpoints that the owner configured, which may be private. */
+  trusted: Fetch;
+  /** For every other URL: refuses addresses that are not public, at connect time and on each redirect. */
+  guarded(options: { allowFakeIp: boolean }): Fetch;
+  close(): Promise<void>;
+};

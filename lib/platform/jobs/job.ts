@@ -1,0 +1,32 @@
+import type { Ctx, Tx } from "../ctx";
+import type { Priority } from "../db/gate";
+
+/** The right to work on one job for a while. The runner renews it. */
+export type Lease = {
+  /** Pieces in a row that crashed or threw before this one. */
+  cuts: number;
+  /** Aborts when the lease is lost, or when the server stops and will wait no longer. */
+  signal: AbortSignal;
+  /** True once the piece should return instead of starting more: its time is used, or the server is draining. */
+  spent(): boolean;
+  /** A transaction that first locks the job's row and checks the fence. Throws if the lease is lost. */
+  commit<T>(body: (tx: Tx) => Promise<T>): Promise<T>;
+};
+
+export type Job = {
+  name: string;
+  priority: Priority;
+  /** Does one bounded piece, and says when the next is due; null to sleep until woken. */
+  run(ctx: Ctx, subject: string, lease: Lease): Promise<Date | null>;
+  /** Called in place of `run` after three cuts in a row. A job without it keeps trying, ever more slowly. */
+  giveUp?(tx: Tx, subject: string): Promise<void>;
+  /** Wakes the job once at start with an empty subject, for upkeep that then books its own next time. */
+  standing?: boolean;
+};
+
+/** How the job driver hears that something is due. Only a hint: the Job row is the truth. */
+export type Waker = {
+  hint(kind: string, subject: string, dueAt: Date): void;
+  /** Resolves once the hints so far have left this process, or failed to. Never rejects. */
+  flush(): Promise<void>;
+};
