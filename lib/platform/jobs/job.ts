@@ -10,7 +10,7 @@ export type Lease = {
   /** True once the piece should return instead of starting more: its time is used, or the server is draining. */
   spent(): boolean;
   /** A transaction that first locks the job's row and checks the fence. Throws if the lease is lost. */
-  commit<T>(body: (tx: Tx) => Promise<T>): Promise<T>;
+  commit<T>(body: (tx: Tx) => Promise<T>, priority?: Priority): Promise<T>;
 };
 
 export type Job = {
@@ -25,8 +25,14 @@ export type Job = {
 };
 
 /** How the job driver hears that something is due. Only a hint: the Job row is the truth. */
-export type Waker = {
+export type Hints = {
   hint(kind: string, subject: string, dueAt: Date): void;
   /** Resolves once the hints so far have left this process, or failed to. Never rejects. */
   flush(): Promise<void>;
+};
+
+/** Passes hints on to the driver. */
+export type Waker = Hints & {
+  /** Sends the hints to a driver that started after the Ctx was made. Returns a function that undoes it. */
+  attach(driver: Hints): () => void;
 };

@@ -1,0 +1,44 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { onTestFinished } from "vitest";
+import { loadConfig } from "@/lib/platform/config";
+import type { Ctx, Seams } from "@/lib/platform/ctx";
+import { createGate } from "@/lib/platform/db/gate";
+import { localFiles } from "@/lib/platform/files/local";
+import { createHttp } from "@/lib/platform/http/http";
+import { createWaker } from "@/lib/platform/jobs/waker";
+import { createLive } from "@/lib/platform/live";
+import { createLog } from "@/lib/platform/log";
+import { createSecrets } from "@/lib/platform/secrets";
+import { type TestClock, testClock } from "./clock";
+import { openTestDatabase } from "./database";
+
+export type TestCtx = Ctx & { clock: TestClock };
+
+type Options = { env?: Record<string, string>; seams?: Partial<Seams> };
+
+/** A Ctx on a fresh database, a temporary folder and a test clock, closed after the test. No job runs by itself. */
+export async function testCtx({ env, seams = {} }: Options = {}): Promise<TestCtx> {
+  const dataDir = await mkdtemp(join(tmpdir(), "errand-test-"));
+  const { db, close } = await openTestDatabase();
+  const config = loadConfig({ ERRAND_DATA_DIR: dataDir, ERRAND_SECRET: "test-secret-".repeat(4), ...env });
+  const base = { db, config, clock: testClock(), log: createLog("silent") };
+  const live = createLive(base);
+  onTestFinished(async () => {
+    await live.flush();
+    await close();
+    await rm(dataDir, { recursive: true, force: true });
+  });
+  return {
+    ...base,
+    live,
+    secrets: createSecrets(config.secret),
+    waker: createWaker(base),
+    gate: createGate(4),
+    files: localFiles(join(dataDir, "files")),
+    http: createHttp(config),
+    // A list that the test does not give is empty.
+    seams: new Proxy(seams, { get: (lists, name) => Reflect.get(lists, name) ?? [] }) as Seams,
+  };
+}

@@ -1,0 +1,23 @@
+import { setTimeout as sleep } from "node:timers/promises";
+
+type Nothing = false | null | undefined;
+export type Probe<T> = () => T | Nothing | Promise<T | Nothing>;
+
+/**
+ * Polls in real time, for I/O that the test clock cannot hurry, and returns what the probe found.
+ * A probe says "not yet" by throwing, as `expect` does, or by returning false, null or undefined.
+ */
+export async function until<T>(probe: Probe<T>, timeoutMs = 15_000): Promise<T> {
+  const deadline = performance.now() + timeoutMs;
+  for (;;) {
+    let failure: unknown = new Error(`Never came true: ${probe}`);
+    try {
+      const found = await probe();
+      if (found !== false && found !== null && found !== undefined) return found;
+    } catch (error) {
+      failure = error;
+    }
+    if (performance.now() > deadline) throw failure;
+    await sleep(5);
+  }
+}
