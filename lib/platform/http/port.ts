@@ -6,5 +6,7 @@ export type Http = {
   trusted: Fetch;
   /** For every other URL: refuses addresses that are not public, at connect time and on each redirect. */
   guarded(options: { allowFakeIp: boolean }): Fetch;
+  /** Whether DNS answers this name as a fake-IP proxy does. False for an IP address, and for a name with no answer. */
+  seesFakeIp(hostname: string): Promise<boolean>;
   close(): Promise<void>;
 };
