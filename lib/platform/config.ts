@@ -1,0 +1,191 @@
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { z } from "zod";
+
+const LOG_LEVELS = ["debug", "info", "warn", "error", "silent"] as const;
+const OPENAI = "https://api.openai.com/v1";
+const MIN_SECRET_LENGTH = 16;
+
+export type Env = Readonly<Record<string, string | undefined>>;
+
+export type Config = {
+  port: number;
+  host: string;
+  /** An absolute path. */
+  dataDir: string;
+  databaseUrl: string | null;
+  /** Like every address here, without a final slash. */
+  publicUrl: string | null;
+  adminToken: string | null;
+  secret: string | null;
+  /** Each is `host` or `host:port`, in lower case, with an IPv6 address in brackets. */
+  allowHosts: string[];
+  proxy: { httpsProxy: string | null; httpProxy: string | null; noProxy: string | null };
+  defaultModel: {
+    baseUrl: string;
+    apiKey: string | null;
+    name: string;
+    /** Dollars per million tokens. */
+    price: { input: number; output: number } | null;
+  } | null;
+  inngest: { signingKey: string; eventKey: string; baseUrl: string | null } | null;
+  demo: boolean;
+  logLevel: (typeof LOG_LEVELS)[number];
+};
+
+/** Something in the set-up that the person who starts the server must fix. Its message is the whole report. */
+export class SetupError extends Error {
+  override readonly name = "SetupError";
+}
+
+/** A setting read by `parse`, which gives null for a bad value. The value is never echoed: it may hold a password. */
+function setting<T>(rule: string, parse: (text: string) => T | null): z.ZodType<T | undefined> {
+  return z
+    .string()
+    .transform((text, check) => {
+      // NFKC turns the full-width digits and punctuation of a Chinese keyboard into ASCII.
+      const value = parse(text.normalize("NFKC"));
+      if (value === null) check.addIssue({ code: "custom", message: `must be ${rule}` });
+      return value ?? z.NEVER;
+    })
+    .optional();
+}
+
+function parsePort(text: string): number | null {
+  return /^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= 65_535 ? Number(text) : null;
+}
+
+function parseAddress(text: string, assumed: "http" | "https"): string | null {
+  const url = URL.parse(text.includes("://") ? text : `${assumed}://${text}`);
+  return url && /^https?:$/.test(url.protocol) ? url.href.replace(/\/+$/, "") : null;
+}
+
+function parseWebAddress(text: string): string | null {
+  return parseAddress(text, /^(localhost\b|\[|[\d.]+(:|\/|$))/i.test(text) ? "http" : "https");
+}
+
+function parseHosts(text: string): string[] | null {
+  const hosts: string[] = [];
+  for (const entry of text.split(/[\s,;、]+/).filter(Boolean)) {
+    const bare = entry.replace(/^https?:\/\//i, "").replace(/\/$/, "");
+    const bracketed = z.ipv6().safeParse(bare).success ? `[${bare}]` : bare;
+    const [, name, port] = /^(\[.+\]|[^:/@*?#]+)(?::(\d+))?$/.exec(bracketed) ?? [];
+    const host = name && URL.parse(`http://${name}`)?.hostname;
+    if (!host || (port && !parsePort(port))) return null;
+    hosts.push(port ? `${host}:${Number(port)}` : host);
+  }
+  return hosts;
+}
+
+function parsePrice(text: string): { input: number; output: number } | null {
+  const [, input, output] = /^\$?(\d*\.?\d+)\s*[\s,;/、]\s*\$?(\d*\.?\d+)$/.exec(text) ?? [];
+  return input && output ? { input: Number(input), output: Number(output) } : null;
+}
+
+const Address = setting("an http or https address, such as https://example.com", parseWebAddress);
+const Proxy = setting("an http or https proxy, such as http://127.0.0.1:7890", (text) => parseAddress(text, "http"));
+const Text = z.string().optional();
+
+const Settings = z.object({
+  PORT: setting("a whole number from 1 to 65535", parsePort),
+  HOST: setting(
+    "an IP address or a host name, such as 127.0.0.1 or 0.0.0.0",
+    (text) => /^\[?([\w.-]+|[\da-f]*:[\da-f]*:[\da-f:.]*)\]?$/i.exec(text)?.[1] ?? null,
+  ),
+  ERRAND_DATA_DIR: Text,
+  DATABASE_URL: z
+    .string()
+    .regex(/^postgres(ql)?:\/\//, "must look like postgres://user:password@host:5432/database")
+    .optional(),
+  ERRAND_PUBLIC_URL: Address,
+  ERRAND_ADMIN_TOKEN: z
+    .string()
+    .regex(/^[\x21-\x7e]+$/, "must be ASCII with no spaces, since it travels in a header")
+    .optional(),
+  ERRAND_SECRET: z
+    .string()
+    .min(MIN_SECRET_LENGTH, `must have at least ${MIN_SECRET_LENGTH} characters; try: openssl rand -base64 32`)
+    .optional(),
+  ERRAND_ALLOW_HOSTS: setting("a comma-separated list of host or host:port", parseHosts),
+  HTTPS_PROXY: Proxy,
+  HTTP_PROXY: Proxy,
+  NO_PROXY: Text,
+  OPENAI_BASE_URL: Address,
+  OPENAI_API_KEY: Text,
+  OPENAI_MODEL: Text,
+  ERRAND_MODEL_PRICE: setting("input,output in dollars per million tokens, such as 0.27,1.10", parsePrice),
+  INNGEST_SIGNING_KEY: Text,
+  INNGEST_EVENT_KEY: Text,
+  INNGEST_BASE_URL: Address,
+  ERRAND_DEMO: setting("true or false", (text) => z.stringbool().safeParse(text).data ?? null),
+  ERRAND_LOG_LEVEL: setting(
+    `one of ${LOG_LEVELS.join(", ")}`,
+    (text) => LOG_LEVELS.find((level) => level === text.toLowerCase()) ?? null,
+  ),
+});
+type Settings = z.infer<typeof Settings>;
+
+/** Windows' `set` and Docker's env files keep the quotes that a shell would remove. */
+function tidy(value: string | undefined): string | undefined {
+  return value?.trim().replace(/^(["'])(.*)\1$/s, "$2") || undefined;
+}
+
+function readSettings(env: Env): Settings {
+  const read = (name: string): string | undefined =>
+    (name.endsWith("_PROXY") ? tidy(env[name.toLowerCase()]) : undefined) ?? tidy(env[name]);
+  const parsed = Settings.safeParse(Object.fromEntries(Object.keys(Settings.shape).map((name) => [name, read(name)])));
+  if (parsed.success) return parsed.data;
+  throw new SetupError(parsed.error.issues.map(({ path, message }) => `${path.join(".")} ${message}.`).join(" "));
+}
+
+/** A key alone is no model: many people have OPENAI_API_KEY set for other programs. */
+function defaultModelOf(settings: Settings): Config["defaultModel"] {
+  if (!settings.OPENAI_MODEL) return null;
+  return {
+    baseUrl: settings.OPENAI_BASE_URL ?? OPENAI,
+    apiKey: settings.OPENAI_API_KEY ?? null,
+    name: settings.OPENAI_MODEL,
+    price: settings.ERRAND_MODEL_PRICE ?? null,
+  };
+}
+
+function inngestOf(settings: Settings): Config["inngest"] {
+  const { INNGEST_SIGNING_KEY: signingKey, INNGEST_EVENT_KEY: eventKey, INNGEST_BASE_URL: baseUrl } = settings;
+  if (signingKey && eventKey) return { signingKey, eventKey, baseUrl: baseUrl ?? null };
+  if (signingKey) throw new SetupError("INNGEST_EVENT_KEY must be set when INNGEST_SIGNING_KEY is.");
+  if (eventKey) throw new SetupError("INNGEST_SIGNING_KEY must be set when INNGEST_EVENT_KEY is.");
+  return null;
+}
+
+/** Reads the settings. An empty value is no value. Throws a SetupError that names each bad one. */
+export function loadConfig(env: Env): Config {
+  const settings = readSettings(env);
+  const [home, below] = /^~(?:[\\/](.*))?$/.exec(settings.ERRAND_DATA_DIR ?? "~/.errand") ?? [];
+  return {
+    port: settings.PORT ?? 3000,
+    host: settings.HOST ?? "127.0.0.1",
+    dataDir: home ? join(homedir(), below ?? "") : resolve(settings.ERRAND_DATA_DIR ?? ""),
+    databaseUrl: settings.DATABASE_URL ?? null,
+    publicUrl: settings.ERRAND_PUBLIC_URL ?? null,
+    adminToken: settings.ERRAND_ADMIN_TOKEN ?? null,
+    secret: settings.ERRAND_SECRET ?? null,
+    allowHosts: settings.ERRAND_ALLOW_HOSTS ?? [],
+    proxy: {
+      httpsProxy: settings.HTTPS_PROXY ?? null,
+      httpProxy: settings.HTTP_PROXY ?? null,
+      noProxy: settings.NO_PROXY ?? null,
+    },
+    defaultModel: defaultModelOf(settings),
+    inngest: inngestOf(settings),
+    demo: settings.ERRAND_DEMO ?? false,
+    logLevel: settings.ERRAND_LOG_LEVEL ?? "info",
+  };
+}
+
+/** The values in the settings that must never be shown. */
+export function secretsIn(config: Config): string[] {
+  const { adminToken, secret, defaultModel, inngest, databaseUrl, proxy } = config;
+  const passwords = [databaseUrl, proxy.httpsProxy, proxy.httpProxy].map((url) => URL.parse(url ?? "")?.password);
+  const values = [adminToken, secret, defaultModel?.apiKey, inngest?.signingKey, inngest?.eventKey, ...passwords];
+  return values.filter((value): value is string => Boolean(value));
+}

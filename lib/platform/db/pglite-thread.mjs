@@ -1,0 +1,55 @@
+// The thread that runs PGlite. Plain JavaScript, so that Node starts it as it is, in tests too.
+import { fsyncSync } from "node:fs";
+import { parentPort, workerData } from "node:worker_threads";
+import { PGlite } from "@electric-sql/pglite";
+
+/** @type {import("./pglite").ThreadOptions} */
+const { folder, snapshot } = workerData;
+
+const SETTINGS = {
+  fsync: "on",
+  wal_sync_method: "fsync",
+  shared_buffers: "16MB",
+  min_wal_size: "32MB",
+  max_wal_size: "128MB",
+  timezone: "UTC",
+};
+
+const db = await PGlite.create({
+  dataDir: folder,
+  loadDataDir: snapshot && new Blob([snapshot]),
+  startParams: [
+    // -F turns fsync off.
+    ...PGlite.defaultStartParams.filter((param) => param !== "-F"),
+    ...Object.entries(SETTINGS).flatMap(([name, value]) => ["-c", `${name}=${value}`]),
+  ],
+});
+
+if (folder) {
+  // Emscripten's bridge to the host's files has no fsync, and reports success without it.
+  const operations = Reflect.get(db.Module.FS.lookupPath("/pglite/data/PG_VERSION", {}).node, "stream_ops");
+  operations.fsync = (/** @type {{ nfd?: number }} */ stream) => {
+    if (stream.nfd !== undefined) fsyncSync(stream.nfd);
+    return 0;
+  };
+}
+
+/** @param {import("./pglite").ThreadRequest} request */
+async function answer(request) {
+  if (request === "dump") return new Uint8Array(await (await db.dumpDataDir("none")).arrayBuffer());
+  /** @type {Uint8Array[]} */
+  const chunks = [];
+  if (request === "close") await db.close();
+  else await db.execProtocolRawStream(request, { onRawData: (chunk) => chunks.push(chunk.slice()) });
+  // A copy, because a small Buffer is a view of a shared pool, all of which would be sent.
+  return new Uint8Array(Buffer.concat(chunks));
+}
+
+let queue = Promise.resolve();
+parentPort?.on("message", (request) => {
+  queue = queue.then(async () => {
+    const bytes = await answer(request);
+    parentPort?.postMessage(bytes, [bytes.buffer]);
+  });
+});
+parentPort?.postMessage(new Uint8Array());

@@ -1,0 +1,55 @@
+import { Worker } from "node:worker_threads";
+import type { Exchange } from "./pglite-pool";
+
+/** With no folder the database lives in memory, and may start from the result of `dump`. */
+export type ThreadOptions = { folder?: string; snapshot?: Uint8Array<ArrayBuffer> };
+export type ThreadRequest = Uint8Array | "dump" | "close";
+
+export type Pglite = {
+  exchange: Exchange;
+  dump(): Promise<Uint8Array>;
+  close(): Promise<void>;
+  /** Resolves if the thread ends without being closed. Every request fails from then on. */
+  crashed: Promise<Error>;
+};
+
+/** Starts PGlite in a thread, so that a query never holds up the event loop. */
+export async function startPglite(options: ThreadOptions): Promise<Pglite> {
+  const worker = new Worker(new URL("./pglite-thread.mjs", import.meta.url), { workerData: options, execArgv: [] });
+  const waiting: { resolve(bytes: Uint8Array): void; reject(error: Error): void }[] = [];
+  let ended: Error | null = null;
+
+  const crashed = new Promise<Error>((resolve) => {
+    const fail = (cause: unknown): void => {
+      if (ended) return;
+      ended = new Error("The embedded database stopped unexpectedly.", { cause });
+      for (const { reject } of waiting.splice(0)) reject(ended);
+      resolve(ended);
+    };
+    worker.on("error", fail).on("exit", fail);
+  });
+  worker.on("message", (bytes: Uint8Array) => waiting.shift()?.resolve(bytes));
+  const answer = (): Promise<Uint8Array> => new Promise((resolve, reject) => waiting.push({ resolve, reject }));
+  const ask = (request: ThreadRequest): Promise<Uint8Array> => {
+    if (ended) return Promise.reject(ended);
+    worker.postMessage(request);
+    return answer();
+  };
+
+  await answer();
+  return {
+    exchange: ask,
+    dump: () => ask("dump"),
+    crashed,
+    async close() {
+      if (ended) return;
+      const closing = ask("close");
+      const last = closing.finally(() => {
+        ended ??= new Error("The embedded database is closed.");
+        for (const { reject } of waiting.splice(0)) reject(ended);
+      });
+      await last;
+      await worker.terminate();
+    },
+  };
+}

@@ -1,0 +1,75 @@
+import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from "node:crypto";
+import { existsSync, linkSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { type Config, SetupError } from "./config";
+
+export type Secrets = {
+  /** Encrypts text for storage, as `<key id>.<nonce, tag and data>`. */
+  seal(text: string): string;
+  /** Throws if the text was sealed under another secret, or was changed. */
+  open(cipher: string): string;
+  /** A key of its own for one purpose, such as signing sessions. */
+  derive(purpose: string): string;
+};
+
+const ALGORITHM = "aes-256-gcm";
+const NONCE_BYTES = 12;
+const TAG_BYTES = 16;
+
+export function createSecrets(secret: string): Secrets {
+  const keyFor = (info: string): Buffer => Buffer.from(hkdfSync("sha256", secret, "errand", info, 32));
+  const key = keyFor("seal");
+  const keyId = keyFor("key id").toString("hex", 0, 4);
+  return {
+    seal(text) {
+      const nonce = randomBytes(NONCE_BYTES);
+      const cipher = createCipheriv(ALGORITHM, key, nonce);
+      const data = Buffer.concat([cipher.update(text, "utf8"), cipher.final()]);
+      return `${keyId}.${Buffer.concat([nonce, cipher.getAuthTag(), data]).toString("base64url")}`;
+    },
+    open(cipher) {
+      const [, id, body = ""] = /^([\da-f]{8})\.(.*)$/.exec(cipher) ?? [];
+      if (id && id !== keyId) {
+        throw new SetupError(
+          "A stored key was encrypted under another ERRAND_SECRET. Restore that secret, or enter the key again.",
+        );
+      }
+      try {
+        const bytes = Buffer.from(body, "base64url");
+        const decipher = createDecipheriv(ALGORITHM, key, bytes.subarray(0, NONCE_BYTES), { authTagLength: TAG_BYTES });
+        decipher.setAuthTag(bytes.subarray(NONCE_BYTES, NONCE_BYTES + TAG_BYTES));
+        return Buffer.concat([decipher.update(bytes.subarray(NONCE_BYTES + TAG_BYTES)), decipher.final()]).toString();
+      } catch (cause) {
+        throw new Error("A stored key is damaged. Enter it again.", { cause });
+      }
+    },
+    derive: (purpose) => keyFor(`derive:${purpose}`).toString("base64url"),
+  };
+}
+
+/** The file appears whole or not at all, and of two servers that start together the first wins. */
+function generate(file: string): void {
+  const draft = `${file}.${randomBytes(6).toString("hex")}`;
+  writeFileSync(draft, `${randomBytes(32).toString("base64url")}\n`, { mode: 0o600, flush: true });
+  try {
+    linkSync(draft, file);
+  } catch {
+    // Either the other server won, or this file system has no hard links.
+    if (!existsSync(file)) renameSync(draft, file);
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}
+
+/** ERRAND_SECRET, or else the one in the data folder, which is generated at the first start. */
+export function loadSecret({ secret, dataDir }: Pick<Config, "secret" | "dataDir">): string {
+  if (secret) return secret;
+  const file = join(dataDir, "secret");
+  if (!existsSync(file)) {
+    mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+    generate(file);
+  }
+  const stored = readFileSync(file, "utf8").trim();
+  if (!stored) throw new SetupError(`${file} is empty. Restore it from a backup, or delete it to make a new secret.`);
+  return stored;
+}

@@ -1,0 +1,17 @@
+import { fileURLToPath } from "node:url";
+import { defineConfig } from "vitest/config";
+
+const DATABASE_TESTS = "tests/**/*.db.test.ts";
+
+export default defineConfig({
+  resolve: { alias: { "@": fileURLToPath(new URL(".", import.meta.url)).replace(/[\\/]$/, "") } },
+  test: {
+    // Generous, so that a busy machine fails nothing. Speed is the benchmark's business.
+    testTimeout: 60_000,
+    hookTimeout: 60_000,
+    projects: [
+      { extends: true, test: { name: "unit", include: ["tests/**/*.test.{ts,tsx}"], exclude: [DATABASE_TESTS] } },
+      { extends: true, test: { name: "db", include: [DATABASE_TESTS] } },
+    ],
+  },
+});
