@@ -1,0 +1,132 @@
+import { createHash } from "node:crypto";
+import { getCtx } from "@/lib/assembly/boot";
+import { userOfToken } from "@/lib/core/accounts/tokens";
+import type { Ctx } from "@/lib/platform/ctx";
+import { Refusal, STATUS_OF } from "@/lib/platform/errors";
+import { type Actor, type Operation, perform } from "@/lib/platform/operation";
+import { storableDeep } from "@/lib/platform/text";
+import { readJson } from "./body";
+import { type Failure, failureOf, notSignedIn } from "./failure";
+import { flushHints } from "./hints";
+import { hostOf, userOfCookie } from "./session";
+
+export { readBody } from "./body";
+
+type Params = Record<string, string | string[] | undefined>;
+export type Handler = (request: Request, context: { params: Promise<Params> }) => Promise<Response>;
+
+type Options<Output> = {
+  /** Of a success. The default is 200. */
+  status?: number;
+  /** A field that is kept out of the receipt, so that a repeated Idempotency-Key gets the response without it. */
+  shownOnce?: keyof Output & string;
+};
+
+const KEY_LIMIT = 255;
+
+function json(body: unknown, status: number): Response {
+  const headers = new Headers({ "cache-control": "no-store", "x-content-type-options": "nosniff" });
+  if (status === 401) headers.set("www-authenticate", "Bearer");
+  return Response.json(body, { status, headers });
+}
+
+export function errorResponse(error: Failure): Response {
+  return json({ error }, error.code === "internal" ? 500 : STATUS_OF[error.code]);
+}
+
+function isSameOrigin(ctx: Ctx, headers: Headers): boolean {
+  const site = headers.get("sec-fetch-site");
+  if (site !== null) return site === "same-origin";
+  // Browsers send no Sec-Fetch-Site to a plain HTTP address other than localhost.
+  const origin = headers.get("origin") ?? "";
+  if (!URL.canParse(origin)) return false;
+  const { publicUrl } = ctx.config;
+  return new URL(origin).host === hostOf(headers) || (publicUrl !== null && origin === new URL(publicUrl).origin);
+}
+
+/** The caller, and whether they are a browser with a session. */
+async function authenticate(ctx: Ctx, { headers, method }: Request): Promise<{ user: Actor; browser: boolean }> {
+  // Other schemes are ignored: a proxy in front may use Basic.
+  const token = /^bearer\s+(.*)$/i.exec(headers.get("authorization") ?? "")?.[1];
+  const browser = token === undefined;
+  const user = browser ? await userOfCookie(ctx, headers) : await userOfToken(ctx, token);
+  if (!user) throw notSignedIn();
+  if (browser && method !== "GET" && method !== "HEAD" && !isSameOrigin(ctx, headers)) {
+    throw new Refusal(
+      "forbidden",
+      "A session works only from Errand's own pages.",
+      "登录状态只能在 Errand 自己的页面中使用。",
+    );
+  }
+  return { user, browser };
+}
+
+/** For what is not JSON in and out: files, exports and event streams. */
+export function rawRoute(
+  handle: (ctx: Ctx, user: Actor, request: Request, params: Params) => Promise<Response>,
+): Handler {
+  return async (request, context) => {
+    const ctx = await getCtx();
+    let caller: { user: Actor; browser: boolean } | undefined;
+    try {
+      caller = await authenticate(ctx, request);
+      return await handle(ctx, caller.user, request, storableDeep({ ...(await context.params) }));
+    } catch (error) {
+      // A page shows the message to a person; a program gets the same words whatever the settings.
+      return errorResponse(failureOf(ctx, error, caller?.browser ? caller.user.locale : "en"));
+    } finally {
+      await flushHints(ctx);
+    }
+  };
+}
+
+function queryOf({ searchParams }: URL): object {
+  const camel = (name: string): string => name.replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase());
+  const given = [...searchParams].filter(([, value]) => value !== "");
+  return Object.fromEntries(given.map(([name, value]) => [camel(name), value]));
+}
+
+function idempotencyKey({ method, headers }: Request, { pathname }: URL): string | undefined {
+  const key = headers.get("idempotency-key");
+  if (method !== "POST" || !key) return undefined;
+  if (key.length > KEY_LIMIT) {
+    throw new Refusal(
+      "invalid_input",
+      `Idempotency-Key: longer than the limit of ${KEY_LIMIT} characters`,
+      `Idempotency-Key 超过了 ${KEY_LIMIT} 个字符的上限`,
+    );
+  }
+  // Hashed, since a long path would not fit the index.
+  return createHash("sha256").update(`${method} ${pathname} ${key}`).digest("base64url");
+}
+
+/** Performs the operation so that `field` reaches this caller but not the receipt. */
+async function performShowingOnce<Input, Output>(
+  field: string,
+  ...[ctx, user, operation, raw, key]: Parameters<typeof perform<Input, Output>>
+): Promise<object> {
+  let shown = {};
+  const withhold = (output: Output): object => {
+    const { [field]: value, ...rest } = output as Record<string, unknown>;
+    shown = { [field]: value };
+    return rest;
+  };
+  const withholding: Operation<Input, object> = operation.atomic
+    ? { ...operation, run: (...args: Parameters<typeof operation.run>) => operation.run(...args).then(withhold) }
+    : { ...operation, run: (...args: Parameters<typeof operation.run>) => operation.run(...args).then(withhold) };
+  const stored = await perform(ctx, user, withholding, raw, key);
+  return { ...stored, ...shown };
+}
+
+/** An operation as a JSON route. Its input is the query, the body and the path's params; the later wins. */
+export function route<Input, Output>(operation: Operation<Input, Output>, options: Options<Output> = {}): Handler {
+  return rawRoute(async (ctx, user, request, params) => {
+    const url = new URL(request.url);
+    const key = idempotencyKey(request, url);
+    const input = { ...queryOf(url), ...(await readJson(request)), ...params };
+    const output = options.shownOnce
+      ? await performShowingOnce(options.shownOnce, ctx, user, operation, input, key)
+      : await perform(ctx, user, operation, input, key);
+    return json(Array.isArray(output) ? { data: output } : (output ?? {}), options.status ?? 200);
+  });
+}

@@ -1,0 +1,25 @@
+import { NextRequest } from "next/server";
+import NextAuth from "next-auth";
+import { authOptions } from "@/app/_server/auth-options";
+import { readBody } from "@/app/_server/body";
+import { failureOf } from "@/app/_server/failure";
+import { errorResponse } from "@/app/_server/route";
+import { getCtx } from "@/lib/assembly/boot";
+
+const BODY_LIMIT = 32 * 1024;
+
+async function handle(request: NextRequest, context: { params: Promise<{ nextauth: string[] }> }): Promise<Response> {
+  // next-auth has no option for following the request's host; it reads only this variable.
+  process.env.AUTH_TRUST_HOST ||= "true";
+  const ctx = await getCtx();
+  const { url, method, headers } = request;
+  try {
+    // next-auth would read a body of any size.
+    const body = method === "POST" ? await readBody(request, BODY_LIMIT) : undefined;
+    return await NextAuth(new NextRequest(url, { method, headers, body }), context, authOptions(ctx, headers));
+  } catch (error) {
+    return errorResponse(failureOf(ctx, error, "en"));
+  }
+}
+
+export { handle as GET, handle as POST };

@@ -1,0 +1,61 @@
+import { z } from "zod";
+import type { Scope } from "@/lib/platform/ctx";
+import { type Locale, nearestLocale } from "@/lib/platform/i18n";
+import { wake } from "@/lib/platform/jobs/wake";
+import { type Command, command, NoInput, type Procedure, procedure } from "@/lib/platform/operation";
+import { Language, TimeOfDay, TimeZone, typedNumber } from "./fields";
+import { lockUser, noSuchUser } from "./users";
+
+type Preferences = {
+  quietHours: { from: string; to: string } | null;
+  mergeSeconds: number;
+  maxRunningTasks: number;
+  /** How a model with no known price is charged to budgets. */
+  tokensPerDollar: number;
+  taskBudgetUsd: number;
+};
+
+export type Settings = Preferences & { timezone: string; locale: Locale };
+
+const DEFAULTS: Preferences = {
+  quietHours: { from: "22:00", to: "08:00" },
+  mergeSeconds: 120,
+  maxRunningTasks: 4,
+  tokensPerDollar: 500_000,
+  taskBudgetUsd: 1,
+};
+
+const Changes: z.ZodType<Partial<Settings>> = z
+  .strictObject({
+    timezone: TimeZone,
+    locale: Language,
+    quietHours: z.object({ from: TimeOfDay, to: TimeOfDay }).nullable(),
+    mergeSeconds: typedNumber(z.int().min(0).max(86_400)),
+    maxRunningTasks: typedNumber(z.int().min(1).max(1_000)),
+    tokensPerDollar: typedNumber(z.int().min(1).max(1_000_000_000)),
+    taskBudgetUsd: typedNumber(z.number().positive().max(1_000)),
+  })
+  .partial();
+
+export async function settingsOf(scope: Scope, userId: string): Promise<Settings> {
+  const row = await scope.db.user.findUnique({
+    where: { id: userId },
+    select: { timezone: true, locale: true, preferences: true },
+  });
+  if (!row) throw noSuchUser();
+  const chosen = row.preferences as Partial<Preferences>;
+  return { timezone: row.timezone, locale: nearestLocale(row.locale), ...DEFAULTS, ...chosen };
+}
+
+export const getSettings: Procedure<object, Settings> = procedure(NoInput, (ctx, user) => settingsOf(ctx, user.id));
+
+export const updateSettings: Command<Partial<Settings>, Settings> = command(Changes, async (tx, user, changes) => {
+  await lockUser(tx, user.id);
+  const before = await settingsOf(tx, user.id);
+  const given = Object.entries(changes).filter(([, value]) => value !== undefined);
+  const after: Settings = { ...before, ...Object.fromEntries(given) };
+  const { timezone, locale, ...preferences } = after;
+  await tx.db.user.update({ where: { id: user.id }, data: { timezone, locale, preferences } });
+  if (after.maxRunningTasks !== before.maxRunningTasks) await wake(tx, "queue", user.id);
+  return after;
+});

@@ -1,0 +1,78 @@
+import type { Ctx, Scope, Tx } from "@/lib/platform/ctx";
+import { Refusal } from "@/lib/platform/errors";
+import { type Locale, nearestLocale } from "@/lib/platform/i18n";
+import { newId } from "@/lib/platform/ids";
+import type { Actor } from "@/lib/platform/operation";
+import { digest, hashPassword } from "./hashes";
+
+export type UserRow = Omit<Actor, "locale"> & { locale: string };
+type NewUser = { name: string; password?: string; owner?: boolean; locale?: Locale; timezone?: string };
+
+export function toActor({ id, name, owner, locale, timezone }: UserRow): Actor {
+  return { id, name, owner, locale: nearestLocale(locale), timezone };
+}
+
+export function noSuchUser(): Refusal {
+  return new Refusal("not_found", "No such user.", "没有这个用户。");
+}
+
+export function nameTaken(name: string): Refusal {
+  return new Refusal("conflict", `name: "${name}" is taken.`, `用户名“${name}”已被使用。`);
+}
+
+export async function actorOf(scope: Scope, userId: string): Promise<Actor> {
+  const row = await scope.db.user.findUnique({ where: { id: userId } });
+  if (!row) throw noSuchUser();
+  return toActor(row);
+}
+
+export async function findOwner(scope: Scope): Promise<Actor | null> {
+  const row = await scope.db.user.findFirst({ where: { owner: true } });
+  return row && toActor(row);
+}
+
+/** Whatever its case: phones capitalise the first letter. */
+export async function findByName(
+  scope: Scope,
+  name: string,
+): Promise<{ id: string; passwordHash: string | null } | null> {
+  const [row] = await scope.db.$queryRaw<{ id: string; passwordHash: string | null }[]>`
+    SELECT "id", "passwordHash" FROM "User" WHERE lower("name") = lower(${name}) ORDER BY "name" = ${name} DESC LIMIT 1`;
+  return row ?? null;
+}
+
+export async function createUser(tx: Tx, { password, ...user }: NewUser): Promise<Actor> {
+  if (await findByName(tx, user.name)) throw nameTaken(user.name);
+  const passwordHash = password === undefined ? null : await hashPassword(password);
+  const [row] = await tx.db.user.createManyAndReturn({
+    data: { ...user, id: newId(), passwordHash, createdAt: tx.clock.now() },
+    skipDuplicates: true,
+  });
+  if (row) return toActor(row);
+  throw user.owner ? new Refusal("conflict", "There is an owner already.", "已经有所有者了。") : nameTaken(user.name);
+}
+
+/** Makes one user's decisions take turns until the commit, without blocking inserts that refer to the user. */
+export async function lockUser(tx: Tx, userId: string): Promise<void> {
+  await tx.db.$executeRaw`SELECT 1 FROM "User" WHERE "id" = ${userId} FOR NO KEY UPDATE`;
+}
+
+export async function ownerIsClaimed(scope: Scope): Promise<boolean> {
+  return (await scope.db.user.count({ where: { owner: true, passwordHash: { not: null } } })) > 0;
+}
+
+/** Derived, not stored, so that every start and every process gives the same link. */
+export function claimTokenOf(scope: Scope, ownerId: string): string {
+  return digest(`${scope.secrets.derive("claim")}:${ownerId}`);
+}
+
+/** Makes an unclaimed owner at first start. `claimUrl` is a path on this server, until the owner is claimed. */
+export async function ensureOwner(ctx: Ctx): Promise<{ owner: Actor; claimUrl: string | null }> {
+  await ctx.db.user.createMany({
+    data: { id: newId(), name: "owner", owner: true, createdAt: ctx.clock.now() },
+    skipDuplicates: true,
+  });
+  const row = await ctx.db.user.findFirstOrThrow({ where: { owner: true } });
+  const claimUrl = row.passwordHash === null ? `/claim?token=${claimTokenOf(ctx, row.id)}` : null;
+  return { owner: toActor(row), claimUrl };
+}
