@@ -1,0 +1,22 @@
+import type { Locale } from "@/lib/platform/i18n";
+import { auth } from "./auth";
+import { chat } from "./chat";
+import { common } from "./common";
+import { needs } from "./needs";
+import { settings } from "./settings";
+import { tasks } from "./tasks";
+
+const AREAS = { auth, chat, common, needs, settings, tasks };
+
+type Messages = { [Area in keyof typeof AREAS]: (typeof AREAS)[Area][Locale] };
+
+declare module "next-intl" {
+  interface AppConfig {
+    Locale: Locale;
+    Messages: Messages;
+  }
+}
+
+export function messagesFor(locale: Locale): Messages {
+  return Object.fromEntries(Object.entries(AREAS).map(([area, texts]) => [area, texts[locale]])) as Messages;
+}

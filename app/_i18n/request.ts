@@ -1,0 +1,13 @@
+import { headers } from "next/headers";
+import { getRequestConfig } from "next-intl/server";
+import { currentUser } from "@/app/_server/page";
+import { nearestLocale } from "@/lib/platform/i18n";
+import { messagesFor } from "./messages";
+
+export default getRequestConfig(async () => {
+  // Headers first: reading them tells the build not to prerender, which would open the database.
+  const accepted = (await headers()).get("accept-language");
+  const user = await currentUser();
+  const locale = user?.locale ?? nearestLocale(accepted);
+  return { locale, timeZone: user?.timezone ?? "UTC", now: new Date(), messages: messagesFor(locale) };
+});

@@ -1,0 +1,52 @@
+"use client";
+
+import { type ReactNode, useId } from "react";
+
+type Props<Value> = {
+  label: string;
+  hint?: ReactNode;
+  name?: string;
+  options: readonly { value: Value; label: string }[];
+  value: Value;
+  onChange(value: Value): void;
+};
+
+/** A choice among two to four short options. */
+export function Segmented<Value extends string>({
+  label,
+  hint,
+  name,
+  options,
+  value,
+  onChange,
+}: Props<Value>): ReactNode {
+  const id = useId();
+  return (
+    <fieldset className="min-w-0" aria-describedby={hint ? id : undefined}>
+      <legend className="mb-1.5 text-sm font-medium">{label}</legend>
+      <div className="grid auto-cols-fr grid-flow-col rounded-xl bg-fill p-0.5">
+        {options.map((option) => (
+          <label
+            key={option.value}
+            className="relative flex min-h-11 items-center justify-center rounded-control px-2 text-center text-sm text-muted transition-colors hover:text-ink has-checked:bg-canvas has-checked:font-semibold has-checked:text-accent has-checked:shadow-lift desk:min-h-9"
+          >
+            <input
+              type="radio"
+              name={name ?? id}
+              value={option.value}
+              checked={option.value === value}
+              onChange={() => onChange(option.value)}
+              className="absolute inset-0 size-full cursor-pointer appearance-none rounded-control"
+            />
+            {option.label}
+          </label>
+        ))}
+      </div>
+      {hint && (
+        <p id={id} className="mt-1.5 text-xs text-muted">
+          {hint}
+        </p>
+      )}
+    </fieldset>
+  );
+}

@@ -1,0 +1,161 @@
+"use client";
+
+import { Inbox, ListChecks, MessageCircle, Settings2 } from "lucide-react";
+import Link from "next/link";
+import { usePathname } from "next/navigation";
+import { useTranslations } from "next-intl";
+import { type ReactNode, useState } from "react";
+import { Avatar } from "./avatar";
+import { cx } from "./cx";
+import { useKeyboardRoom } from "./keyboard";
+import { Logo } from "./logo";
+
+type Agent = { id: string; name: string };
+type Nav = { agents: Agent[]; needCount: number };
+
+function chatPath({ id }: Agent): string {
+  return `/chat/${encodeURIComponent(id)}`;
+}
+
+function NavLink({ href, className, children }: { href: string; className: string; children: ReactNode }): ReactNode {
+  const current = `${usePathname()}/`.startsWith(`${href}/`);
+  // A live update empties the router's cache, so prefetching would repeat on every one.
+  return (
+    <Link href={href} prefetch={false} aria-current={current ? "page" : undefined} className={className}>
+      {children}
+    </Link>
+  );
+}
+
+function Badge({ count, className }: { count: number; className: string }): ReactNode {
+  return (
+    <span
+      className={cx(
+        "min-w-4.5 rounded-full bg-accent px-1 text-center text-[0.6875rem]/4.5 font-semibold text-on-accent tabular-nums",
+        className,
+      )}
+    >
+      {count > 99 ? "99+" : count}
+    </span>
+  );
+}
+
+const ROW =
+  "flex min-h-11 shrink-0 items-center gap-2.5 rounded-control px-2.5 text-sm font-medium text-muted transition-colors hover:bg-fill hover:text-ink aria-[current]:bg-raised aria-[current]:text-ink aria-[current]:shadow-lift desk:min-h-9 [&>svg]:mx-0.75 [&>svg]:size-4.5";
+
+function Sidebar({ agents, needCount, userName }: Nav & { userName: string }): ReactNode {
+  const t = useTranslations("common.nav");
+  return (
+    <nav
+      aria-label={t("label")}
+      className="fixed inset-y-0 start-0 hidden w-60 flex-col gap-0.5 overflow-y-auto border-e bg-sunken p-3 ps-[max(0.75rem,env(safe-area-inset-left))] md:flex"
+    >
+      <div className="mt-1.5 mb-5 flex items-center gap-2.5 px-2.5 font-semibold tracking-tight">
+        <Logo className="size-6" />
+        Errand
+      </div>
+      {agents.map((agent) => (
+        <NavLink key={agent.id} href={chatPath(agent)} className={ROW}>
+          <Avatar name={agent.name} size="sm" />
+          <span className="truncate">{agent.name}</span>
+        </NavLink>
+      ))}
+      <NavLink href="/tasks" className={cx(ROW, "mt-4")}>
+        <ListChecks />
+        {t("tasks")}
+      </NavLink>
+      {needCount > 0 && (
+        <NavLink href="/needs" className={ROW}>
+          <Inbox />
+          {t("needs")}
+          <Badge count={needCount} className="ms-auto" />
+        </NavLink>
+      )}
+      <NavLink href="/settings" className={cx(ROW, "mt-auto")}>
+        <Settings2 />
+        <span className="shrink-0">{t("settings")}</span>
+        <span aria-hidden className="ms-auto truncate text-xs font-normal text-muted">
+          {userName}
+        </span>
+      </NavLink>
+    </nav>
+  );
+}
+
+const TAB =
+  "relative flex h-12 flex-col items-center justify-center gap-0.5 rounded-2xl text-[0.6875rem]/3.5 font-medium whitespace-nowrap transition-colors [&>svg]:size-5";
+const STEADY_TAB = cx(
+  TAB,
+  "w-16.5 text-muted aria-[current]:bg-raised aria-[current]:text-accent aria-[current]:shadow-lift",
+);
+
+/** Three tabs keep the centre, and the inbox comes and goes beside them, so nothing moves under a finger. */
+function Tabs({ agents, needCount }: Nav): ReactNode {
+  const t = useTranslations("common.nav");
+  const pathname = usePathname();
+  const chats = agents.map(chatPath);
+  const [lastChat, setLastChat] = useState("");
+  if (pathname !== lastChat && chats.includes(pathname)) setLastChat(pathname);
+  return (
+    <nav
+      data-tabs
+      aria-label={t("label")}
+      className="sticky bottom-0 z-10 grid shrink-0 grid-cols-[1fr_auto_1fr] items-center bg-canvas pt-1.5 pb-[max(0.5rem,env(safe-area-inset-bottom))] md:hidden"
+    >
+      <div className="col-start-2 flex rounded-[1.1875rem] bg-fill/70 p-0.75 dark:bg-sunken">
+        <NavLink href={chats.includes(lastChat) ? lastChat : (chats[0] ?? "/")} className={STEADY_TAB}>
+          <MessageCircle />
+          {t("chat")}
+        </NavLink>
+        <NavLink href="/tasks" className={STEADY_TAB}>
+          <ListChecks />
+          {t("tasks")}
+        </NavLink>
+        <NavLink href="/settings" className={STEADY_TAB}>
+          <Settings2 />
+          {t("settings")}
+        </NavLink>
+      </div>
+      {needCount > 0 && (
+        <NavLink
+          href="/needs"
+          className={cx(
+            TAB,
+            "ms-1.5 w-16 animate-appear bg-accent-soft text-accent aria-[current]:bg-raised aria-[current]:shadow-lift",
+          )}
+        >
+          <Inbox />
+          {t("needs")}
+          <Badge count={needCount} className="absolute -end-0.5 -top-1" />
+        </NavLink>
+      )}
+    </nav>
+  );
+}
+
+export function Shell({
+  agents,
+  needCount,
+  userName,
+  demo,
+  children,
+}: Nav & { userName: string; demo: boolean; children: ReactNode }): ReactNode {
+  const t = useTranslations("common");
+  useKeyboardRoom();
+  return (
+    <div data-shell className="flex min-h-dvh flex-col pt-[env(safe-area-inset-top)] md:ps-60">
+      <a
+        href="#content"
+        className="fixed start-3 top-3 z-30 rounded-control bg-raised px-4 py-2.5 text-sm shadow-float not-focus:-translate-y-24"
+      >
+        {t("nav.skip")}
+      </a>
+      <Sidebar agents={agents} needCount={needCount} userName={userName} />
+      <main id="content" className="flex min-h-0 min-w-0 flex-1 flex-col">
+        {demo && <p className="shrink-0 bg-warn-soft px-4 py-1.5 text-center text-xs text-warn">{t("demo")}</p>}
+        {children}
+      </main>
+      <Tabs agents={agents} needCount={needCount} />
+    </div>
+  );
+}

@@ -1,0 +1,34 @@
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { cx } from "./cx";
+
+const LIVE = "bg-current motion-safe:animate-pulse";
+const SOLID = "bg-current";
+const HOLLOW = "border-[1.5px] border-current";
+
+const LOOKS = {
+  queued: ["text-muted", HOLLOW],
+  running: ["text-accent", LIVE],
+  running_with_question: ["text-warn", LIVE],
+  waiting_answer: ["text-warn", SOLID],
+  waiting_approval: ["text-warn", SOLID],
+  out_of_budget: ["text-warn", SOLID],
+  failed: ["text-danger", SOLID],
+  undelivered: ["text-danger", HOLLOW],
+  done: ["text-muted", "bg-accent"],
+  stopped: ["text-muted", "bg-edge"],
+} as const;
+
+export function StatusChip({ status }: { status: keyof typeof LOOKS }): ReactNode {
+  const t = useTranslations("common.status");
+  const [colour, dot] = LOOKS[status];
+  return (
+    <span
+      data-status={status}
+      className={cx("inline-flex shrink-0 items-center gap-1.5 text-xs font-medium whitespace-nowrap", colour)}
+    >
+      <span className={cx("size-2 rounded-full", dot)} />
+      {t(status)}
+    </span>
+  );
+}

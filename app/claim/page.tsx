@@ -1,0 +1,25 @@
+import type { Metadata } from "next";
+import { redirect } from "next/navigation";
+import { getTranslations } from "next-intl/server";
+import type { ReactNode } from "react";
+import { Solo } from "@/app/_ui/frame";
+import { getCtx } from "@/lib/assembly/boot";
+import { ownerIsClaimed } from "@/lib/core/accounts/users";
+import { ClaimForm } from "./claim-form";
+
+type Props = { searchParams: Promise<{ token?: string | string[] }> };
+
+export async function generateMetadata(): Promise<Metadata> {
+  return { title: (await getTranslations("auth"))("claim.title") };
+}
+
+export default async function ClaimPage({ searchParams }: Props): Promise<ReactNode> {
+  const { token } = await searchParams;
+  if (await ownerIsClaimed(await getCtx())) redirect("/sign-in");
+  const t = await getTranslations("auth.claim");
+  return (
+    <Solo title={t("title")} description={t("lead")}>
+      <ClaimForm linkToken={typeof token === "string" ? token : ""} />
+    </Solo>
+  );
+}
