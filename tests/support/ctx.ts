@@ -16,14 +16,16 @@ import { openTestDatabase } from "./database";
 
 export type TestCtx = Ctx & { clock: TestClock };
 
+const SECRET = "a secret for tests only";
+
 type Options = { env?: Record<string, string>; seams?: Partial<Seams> };
 
 /** A Ctx on a fresh database, a temporary folder and a test clock, closed after the test. No job runs by itself. */
 export async function testCtx({ env, seams = {} }: Options = {}): Promise<TestCtx> {
   const dataDir = await mkdtemp(join(tmpdir(), "errand-test-"));
   const { db, close } = await openTestDatabase();
-  const config = loadConfig({ ERRAND_DATA_DIR: dataDir, ERRAND_SECRET: "test-secret-".repeat(4), ...env });
-  const base = { db, config, clock: testClock(), log: createLog("silent") };
+  const config = loadConfig({ ERRAND_DATA_DIR: dataDir, ERRAND_SECRET: SECRET, ERRAND_LOG_LEVEL: "silent", ...env });
+  const base = { db, config, clock: testClock(), log: createLog(config) };
   const live = createLive(base);
   onTestFinished(async () => {
     await live.flush();
@@ -33,7 +35,7 @@ export async function testCtx({ env, seams = {} }: Options = {}): Promise<TestCt
   return {
     ...base,
     live,
-    secrets: createSecrets(config.secret),
+    secrets: createSecrets(config.secret ?? SECRET),
     waker: createWaker(base),
     gate: createGate(4),
     files: localFiles(join(dataDir, "files")),

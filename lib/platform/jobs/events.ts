@@ -1,9 +1,14 @@
 import type { ClientOptions, Inngest } from "inngest";
+import { z } from "zod";
 import type { Config } from "../config";
 import type { Scope } from "../ctx";
 import type { Hints } from "./job";
 
 export type InngestKeys = NonNullable<Config["inngest"]>;
+
+/** An event's data. `dueAt` is the time it was booked for, in milliseconds. */
+export const WakeUp = z.object({ subject: z.string(), dueAt: z.number() });
+export type WakeUp = z.infer<typeof WakeUp>;
 
 const BATCH = 500;
 /** Inngest's free plan waits 7 days at most. A wake-up that comes early books the next. */
@@ -20,7 +25,7 @@ export function clientOptions({ signingKey, eventKey, baseUrl }: InngestKeys): C
 
 /** Turns hints into Inngest events, which carry ids and never content. The sweep makes up for one that is lost. */
 export function eventSender(keys: InngestKeys, { clock, log }: Pick<Scope, "clock" | "log">): Hints {
-  const waiting = new Map<string, { name: string; data: { subject: string }; ts: number }>();
+  const waiting = new Map<string, { name: string; data: WakeUp; ts: number }>();
   const sending = new Set<Promise<void>>();
   let client: Promise<Inngest> | undefined;
   let gathering = false;
@@ -40,7 +45,7 @@ export function eventSender(keys: InngestKeys, { clock, log }: Pick<Scope, "cloc
     hint(kind, subject, dueAt) {
       const now = clock.now().getTime();
       const ts = Math.min(Math.max(dueAt.getTime(), now), now + FURTHEST_MS);
-      waiting.set(`${kind} ${subject} ${ts}`, { name: eventName(kind), data: { subject }, ts });
+      waiting.set(`${kind} ${subject} ${ts}`, { name: eventName(kind), data: { subject, dueAt: dueAt.getTime() }, ts });
       if (gathering) return;
       gathering = true;
       const sent: Promise<void> = send()

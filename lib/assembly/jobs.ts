@@ -1,0 +1,29 @@
+import type { Ctx } from "@/lib/platform/ctx";
+import { embeddedDriver } from "@/lib/platform/jobs/embedded";
+import { freeAllLeases } from "@/lib/platform/jobs/rows";
+import { createRunner, type Runner, wakeStanding } from "@/lib/platform/jobs/runner";
+
+const shared = globalThis as { errandRunner?: Runner };
+
+/** The one runner that Inngest's calls use, so that the launcher can drain the pieces that the route began. */
+export function inngestRunner(ctx: Ctx): Runner {
+  shared.errandRunner ??= createRunner(ctx);
+  return shared.errandRunner;
+}
+
+/** Starts the driver that the settings choose. `freeLeases` is for a server that is alone on its database. */
+export async function startJobs(ctx: Ctx, options: { freeLeases: boolean }): Promise<{ drain(): Promise<void> }> {
+  if (!ctx.config.inngest) {
+    const driver = embeddedDriver(ctx);
+    await driver.start(options);
+    return driver;
+  }
+  if (options.freeLeases) await freeAllLeases(ctx);
+  await wakeStanding(ctx);
+  return {
+    async drain() {
+      await inngestRunner(ctx).drain();
+      await ctx.waker.flush();
+    },
+  };
+}

@@ -1,0 +1,144 @@
+import { later } from "../clock";
+import type { Ctx } from "../ctx";
+import { PRIORITIES } from "../db/gate";
+import { isBusy, transact } from "../db/transact";
+import type { Job, Lease } from "./job";
+import { holdLease, leaseLost, RENEW_MS } from "./lease";
+import { type Claim, claim, type Ending, release } from "./rows";
+import { wake } from "./wake";
+
+const MAX_CUTS = 3;
+const DRAIN_MS = 10_000;
+const BUSY_MS = 1_000;
+const BACK_OFF_MS = [1_000, 5_000, 30_000, 120_000];
+const SLOWEST_MS = 900_000;
+
+/** Runs pieces. A driver decides only when to ask. */
+export type Runner = {
+  /**
+   * Runs one piece and says when the job is next due. "missed" if the job is not ready, is running here already, or
+   * the runner is draining. Only a lease that ran out by `lapsedBy`, which defaults to now, is taken over.
+   */
+  work(job: Job, subject: string, lapsedBy?: Date): Promise<Date | null | "missed">;
+  draining(): boolean;
+  /** Starts no more, gives the pieces some time to return, then aborts the rest and leaves them due at once. */
+  drain(graceMs?: number): Promise<void>;
+};
+
+export function jobKey(kind: string, subject: string): string {
+  return `${kind} ${subject}`;
+}
+
+/** The names of the jobs, most urgent first. */
+export function kindsOf({ seams }: Ctx): string[] {
+  return PRIORITIES.flatMap((priority) => seams.jobs.filter((job) => job.priority === priority)).map(
+    ({ name }) => name,
+  );
+}
+
+export async function wakeStanding(ctx: Ctx): Promise<void> {
+  await transact(ctx, "background", async (tx) => {
+    for (const job of ctx.seams.jobs) if (job.standing) await wake(tx, job, "");
+  });
+}
+
+function backOff({ clock }: Ctx, cuts: number): Ending {
+  return { next: later(clock, BACK_OFF_MS[cuts - 1] ?? SLOWEST_MS), cuts, backOff: true };
+}
+
+/** Runs the job's code, and stops waiting for it when the signal aborts. */
+async function attempt(ctx: Ctx, job: Job, held: Claim, lease: Lease): Promise<Ending> {
+  const { subject, cuts } = held;
+  const { signal } = lease;
+  const giveUp = async (): Promise<null> => {
+    await lease.commit(async (tx) => {
+      await job.giveUp?.(tx, subject);
+      await tx.db.job.updateMany({ where: { kind: job.name, subject }, data: { cuts: 0 } });
+    });
+    return null;
+  };
+  if (cuts >= MAX_CUTS && held.crashed && !job.giveUp) return backOff(ctx, cuts);
+  try {
+    signal.throwIfAborted();
+    const aborted = new Promise<never>((_, reject) => signal.addEventListener("abort", () => reject(signal.reason)));
+    const piece = async (): Promise<Date | null> =>
+      cuts >= MAX_CUTS && job.giveUp ? giveUp() : job.run(ctx, subject, lease);
+    return { next: await Promise.race([piece(), aborted]), cuts: 0 };
+  } catch (error) {
+    if (signal.aborted) return { next: ctx.clock.now(), cuts };
+    if (isBusy(error)) {
+      ctx.log.warn({ err: error, job: job.name, subject }, "A job is waiting for the database");
+      return { next: later(ctx.clock, BUSY_MS), cuts, backOff: true };
+    }
+    ctx.log.error({ err: error, job: job.name, subject }, "A job failed");
+    const lastCut = cuts + 1 === MAX_CUTS && job.giveUp;
+    return lastCut ? { next: ctx.clock.now(), cuts: MAX_CUTS } : backOff(ctx, cuts + 1);
+  }
+}
+
+/** Outlasts an outage, because a lease left unreleased would count as a cut. */
+async function settle(ctx: Ctx, job: Job, held: Claim, ending: Ending, signal: AbortSignal): Promise<Date | null> {
+  for (;;) {
+    try {
+      return await ctx.gate.pass(job.priority, () => release(ctx, held, ending));
+    } catch (error) {
+      if (!isBusy(error) || signal.aborted) throw error;
+      await new Promise<void>((resume) => {
+        const cancel = ctx.clock.after(RENEW_MS, wakeUp);
+        signal.addEventListener("abort", wakeUp);
+        function wakeUp(): void {
+          cancel();
+          signal.removeEventListener("abort", wakeUp);
+          resume();
+        }
+      });
+    }
+  }
+}
+
+export function createRunner(ctx: Ctx): Runner {
+  const running = new Map<string, { controller: AbortController; done: Promise<unknown> }>();
+  let stopping = false;
+  const draining = (): boolean => stopping;
+
+  async function run(
+    job: Job,
+    subject: string,
+    controller: AbortController,
+    lapsedBy: Date,
+  ): ReturnType<Runner["work"]> {
+    const held = await ctx.gate.pass(job.priority, async () =>
+      stopping ? undefined : claim(ctx, job.name, subject, lapsedBy),
+    );
+    if (!held) return "missed";
+    const { lease, end } = holdLease(ctx, job, held, { controller, draining });
+    try {
+      return await settle(ctx, job, held, await attempt(ctx, job, held, lease), controller.signal);
+    } finally {
+      end();
+    }
+  }
+
+  return {
+    draining,
+    async work(job, subject, lapsedBy = ctx.clock.now()) {
+      const key = jobKey(job.name, subject);
+      // After a laptop's sleep its own leases look lapsed, yet their pieces are alive.
+      if (running.has(key)) return "missed";
+      const controller = new AbortController();
+      const done = run(job, subject, controller, lapsedBy).finally(() => running.delete(key));
+      running.set(key, { controller, done });
+      return done;
+    },
+    async drain(graceMs = DRAIN_MS) {
+      stopping = true;
+      const abort = (): void => {
+        for (const { controller } of running.values()) controller.abort(leaseLost("the server is stopping"));
+      };
+      if (graceMs === 0) abort();
+      const cancel = ctx.clock.after(graceMs, abort);
+      await Promise.allSettled([...running.values()].map(({ done }) => done));
+      cancel();
+    },
+  };
+}
