@@ -4,6 +4,7 @@ import { z } from "zod";
 export type FileRef = { path: string; size: number };
 export const FileRef = z.object({ path: z.string().min(1), size: z.int().min(0) }) satisfies z.ZodType<FileRef>;
 
+export const UNKNOWN_MIME = "application/octet-stream";
 const OFFICE = "application/vnd.openxmlformats-officedocument";
 
 const EXTENSIONS = {
@@ -41,7 +42,7 @@ const MIME_OF: ReadonlyMap<string, string> = new Map(
 );
 
 export function mimeOf(name: string): string {
-  return MIME_OF.get(/\.([a-z0-9]+)$/i.exec(name)?.[1]?.toLowerCase() ?? "") ?? "application/octet-stream";
+  return MIME_OF.get(/\.([a-z0-9]+)$/i.exec(name)?.[1]?.toLowerCase() ?? "") ?? UNKNOWN_MIME;
 }
 
 /** A picture that models and pages can show safely. SVG is not one: it can hold script. */

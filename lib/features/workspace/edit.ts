@@ -1,0 +1,88 @@
+import { z } from "zod";
+import { defineTool, type Tool, type ToolCall } from "@/lib/core/runs/tool";
+import { Refusal } from "@/lib/platform/errors";
+import { inside, quoted } from "@/lib/platform/files/paths";
+import { digest, dropNote, readNote, writeNote } from "./edit-notes";
+import { FORMULAS_NOTE, isSpreadsheet, needsBom, withoutFormulas } from "./spreadsheet";
+import { canEncode, encodeText, encodingOf, requireFile, requireText, withPlainBreaks } from "./text-file";
+import { checkSize } from "./write";
+
+const Edit = z.object({ path: z.string().min(1), oldText: z.string().min(1), newText: z.string() });
+type Edit = z.infer<typeof Edit>;
+
+/** Where a position in the text with plain breaks lies in the text as it is stored. */
+function storedIndex(text: string, plainIndex: number): number {
+  let index = plainIndex;
+  for (let at = text.indexOf("\r\n"); at >= 0 && at < index; at = text.indexOf("\r\n", at + 2)) index++;
+  return index;
+}
+
+function findOnce(text: string, { path, oldText }: Edit): [from: number, to: number] {
+  const [plain, wanted] = [withPlainBreaks(text), withPlainBreaks(oldText)];
+  const at = plain.indexOf(wanted);
+  if (at < 0) {
+    throw new Refusal(
+      "not_found",
+      `oldText is not in ${quoted(path)}. Call file_read and copy it exactly, spaces too.`,
+    );
+  }
+  if (plain.includes(wanted, at + 1)) {
+    throw new Refusal("conflict", `oldText is in ${quoted(path)} more than once. Include more of the text around it.`);
+  }
+  return [storedIndex(text, at), storedIndex(text, at + wanted.length)];
+}
+
+/** Every byte outside the replaced text stays as it was, unless the charset cannot hold the new text. */
+function edited(bytes: Uint8Array, edit: Edit): { content: Uint8Array; result: string } {
+  const path = inside("", edit.path);
+  const text = requireText(path, bytes);
+  const encoding = encodingOf(bytes, text);
+  if (!encoding) {
+    throw new Refusal(
+      "invalid_input",
+      `${quoted(path)} has damaged bytes or a rare charset, so an edit could lose text. Use file_write to make a new file.`,
+    );
+  }
+  const [from, to] = findOnce(text, edit);
+  const lineBreak = (/\r\n?|\n/.exec(text.slice(from)) ?? /\r\n?|\n/.exec(text))?.[0] ?? "\n";
+  const added = withPlainBreaks(edit.newText).replaceAll("\n", lineBreak);
+  const joined = text.slice(0, from) + added + text.slice(to);
+  const next = isSpreadsheet(path) ? withoutFormulas(joined, from, from + added.length) : joined;
+
+  const fits = canEncode(added, encoding);
+  const firstWide = encoding.charset === "utf-8" && needsBom(path, added) && !needsBom(path, text);
+  const content = encodeText(next, fits && !firstWide ? encoding : { charset: "utf-8", bom: true });
+  const recoded = fits ? "" : ` It is now UTF-8, since ${encoding.charset} cannot hold the new text.`;
+  return { content, result: `Edited ${path}.${recoded}${next === joined ? "" : FORMULAS_NOTE}` };
+}
+
+async function editOnce(edit: Edit, { ctx, folder, stepId }: ToolCall): Promise<string> {
+  const place = inside(folder, edit.path);
+  const bytes = await requireFile(ctx.files, place, edit.path);
+  const before = digest(bytes);
+  const note = await readNote(ctx, stepId);
+  if (note?.after === before) return note.result;
+  if (note && note.before !== before) {
+    return `This edit was interrupted, and ${quoted(edit.path)} has changed since. Call file_read to see if it was made.`;
+  }
+  const { content, result } = edited(bytes, edit);
+  checkSize(content);
+  await writeNote(ctx, stepId, { before, after: digest(content), result });
+  await ctx.files.write(place, content);
+  return result;
+}
+
+export const fileEdit: Tool = defineTool({
+  name: "file_edit",
+  description: "Replace text in a file. oldText must match exactly, once.",
+  effect: "write",
+  onDemand: ["chat"],
+  input: Edit,
+  async run(edit, call) {
+    const result = await editOnce(edit, call);
+    return async (tx) => {
+      tx.afterCommit(() => dropNote(call.ctx, call.stepId));
+      return result;
+    };
+  },
+});

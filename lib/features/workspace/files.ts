@@ -1,0 +1,38 @@
+import { z } from "zod";
+import { requireAgent } from "@/lib/core/agents/agents";
+import { Refusal } from "@/lib/platform/errors";
+import { inside, quoted, safeName, workspaceOf } from "@/lib/platform/files/paths";
+import type { FileRef } from "@/lib/platform/files/types";
+import { newId } from "@/lib/platform/ids";
+import { type Procedure, procedure } from "@/lib/platform/operation";
+import { LARGEST_FILE, sizeInWords } from "./limits";
+import type { StoredFile } from "./serve";
+
+const AgentId = z.string().min(1).max(100);
+
+/** Each upload has a folder of its own, so that it keeps its name and replaces nothing. */
+export const uploadFile: Procedure<{ agentId: string; name: string; bytes: Uint8Array }, FileRef> = procedure(
+  z.object({ agentId: AgentId, name: z.string().trim().min(1).max(2_000), bytes: z.instanceof(Uint8Array) }),
+  async (ctx, user, { agentId, name, bytes }) => {
+    if (bytes.length > LARGEST_FILE) {
+      const limit = sizeInWords(LARGEST_FILE);
+      throw new Refusal("too_large", `The file is over the limit of ${limit}.`, `文件超过了 ${limit} 的上限。`);
+    }
+    await requireAgent(ctx, user.id, agentId);
+    const path = `uploads/${newId()}/${safeName(name)}`;
+    await ctx.files.write(inside(workspaceOf(user.id, agentId), path), bytes);
+    return { path, size: bytes.length };
+  },
+);
+
+/** `path` is relative to the agent's workspace. */
+export const readFile: Procedure<{ agentId: string; path: string }, StoredFile> = procedure(
+  z.object({ agentId: AgentId, path: z.string().min(1) }),
+  async (ctx, user, { agentId, path }) => {
+    await requireAgent(ctx, user.id, agentId);
+    const place = inside(workspaceOf(user.id, agentId), path);
+    const bytes = await ctx.files.read(place);
+    if (!bytes) throw new Refusal("not_found", `There is no file ${quoted(path)}.`, `没有找到文件 ${quoted(path)}。`);
+    return { name: place.slice(place.lastIndexOf("/") + 1), bytes };
+  },
+);

@@ -1,0 +1,7 @@
+import type { Tool } from "@/lib/core/runs/tool";
+import { fileEdit } from "./edit";
+import { fileList, fileSearch } from "./find";
+import { fileRead } from "./read";
+import { fileWrite } from "./write";
+
+export const workspaceTools: Tool[] = [fileRead, fileWrite, fileEdit, fileList, fileSearch];

@@ -1,0 +1,39 @@
+import { z } from "zod";
+import { defineTool, type Tool } from "@/lib/core/runs/tool";
+import { Refusal } from "@/lib/platform/errors";
+import { inside, quoted } from "@/lib/platform/files/paths";
+import { LARGEST_FILE, sizeInWords } from "./limits";
+import { FORMULAS_NOTE, isSpreadsheet, needsBom, withoutFormulas } from "./spreadsheet";
+
+/** Text under one of these names is a file that no program opens. */
+const NOT_TEXT = /\.(pdf|docx|xlsx|pptx|zip|png|jpe?g|gif|webp)$/i;
+
+export function checkSize(bytes: Uint8Array): void {
+  if (bytes.length <= LARGEST_FILE) return;
+  throw new Refusal("too_large", `The file would be over the limit of ${sizeInWords(LARGEST_FILE)}. Split it.`);
+}
+
+export const fileWrite: Tool = defineTool({
+  name: "file_write",
+  description: "Create or replace a text file in your folder. Name it in your reply to deliver it.",
+  effect: "write",
+  input: z.object({ path: z.string().min(1), content: z.string() }),
+  async run({ path, content }, { ctx, folder }) {
+    const place = inside(folder, path);
+    if (place === folder || path.endsWith("/")) {
+      throw new Refusal("invalid_input", `${quoted(path)} is a folder. Name a file; its folders are made for it.`);
+    }
+    if (NOT_TEXT.test(place)) {
+      throw new Refusal(
+        "invalid_input",
+        `${quoted(path)} would not open: only text is written. Use .md, .csv, .html or .svg.`,
+      );
+    }
+    const given = content.replace(/^\uFEFF/, "");
+    const text = isSpreadsheet(place) ? withoutFormulas(given) : given;
+    const bytes = Buffer.from(given !== content || needsBom(place, text) ? `\uFEFF${text}` : text);
+    checkSize(bytes);
+    await ctx.files.write(place, bytes);
+    return `Wrote ${inside("", path)} (${sizeInWords(bytes.length)}).${text === given ? "" : FORMULAS_NOTE}`;
+  },
+});
