@@ -1,0 +1,66 @@
+import type { Clock } from "@/lib/platform/clock";
+import { isRefusal, Refusal } from "@/lib/platform/errors";
+
+const MAX_BYTES = 8 * 1024 * 1024;
+/** Many sites turn away a client that does not look like a browser. */
+export const USER_AGENT =
+  "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Safari/537.36";
+
+export function failure(en: string, zh: string): Refusal {
+  return new Refusal("invalid_input", en, zh);
+}
+
+/** Only the error's code is told: its message may hold what the other side sent. */
+function unreachable(host: string, error: Error): Refusal {
+  const code = error.cause instanceof Error && "code" in error.cause ? String(error.cause.code) : null;
+  const found = "code" in error ? String(error.code) : code;
+  if (found === "ENOTFOUND" || found === "EAI_AGAIN") {
+    return failure(`The name ${host} could not be resolved.`, `无法解析域名 ${host}。`);
+  }
+  const why = found ? ` (${found})` : "";
+  return failure(`The connection to ${host} failed${why}.`, `连接 ${host} 失败${why}。`);
+}
+
+type Visit = { clock: Clock; host: string; seconds: number; signal?: AbortSignal };
+
+/** Runs `work` under a time limit. A network failure becomes a refusal; a stop stays a stop. */
+export async function visit<T>(
+  { clock, host, seconds, signal }: Visit,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const limit = new AbortController();
+  const abort = (): void => limit.abort();
+  const cancel = clock.after(seconds * 1_000, abort);
+  signal?.addEventListener("abort", abort);
+  try {
+    signal?.throwIfAborted();
+    return await work(limit.signal);
+  } catch (error) {
+    signal?.throwIfAborted();
+    if (limit.signal.aborted) {
+      throw failure(`${host} took longer than ${seconds} seconds.`, `${host} 超过 ${seconds} 秒仍未完成。`);
+    }
+    const network = error instanceof Error && !isRefusal(error) && (error.cause !== undefined || "code" in error);
+    throw network ? unreachable(host, error) : error;
+  } finally {
+    cancel();
+    signal?.removeEventListener("abort", abort);
+    // Frees the connection of a body that was not read to its end.
+    abort();
+  }
+}
+
+/** Counts bytes after decompression, so a small archive of a huge page is refused too. */
+export async function readBody(response: Response): Promise<Uint8Array> {
+  const tooLarge = new Refusal("too_large", "The page is larger than the limit of 8 MB.", "页面超过了 8 MB 的上限。");
+  if (Number(response.headers.get("content-length")) > MAX_BYTES) throw tooLarge;
+  const reader = response.body?.getReader();
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for (let next = await reader?.read(); next?.value; next = await reader?.read()) {
+    size += next.value.length;
+    if (size > MAX_BYTES) throw tooLarge;
+    chunks.push(next.value);
+  }
+  return Buffer.concat(chunks);
+}

@@ -1,0 +1,38 @@
+import { z } from "zod";
+import { guardedFetch } from "@/lib/core/accounts/network";
+import { defineTool, type Tool } from "@/lib/core/runs/tool";
+import { isRefusal } from "@/lib/platform/errors";
+import { failure } from "./download";
+import { readPage } from "./read";
+import { searchWeb } from "./search";
+import { readSearchSetup } from "./search-settings";
+
+const webRead = defineTool({
+  name: "web_read",
+  description: "Read a web page, JSON or text as Markdown.",
+  effect: "read",
+  input: z.object({ url: z.string() }),
+  async run({ url }, { ctx, signal }) {
+    return { text: await readPage(await guardedFetch(ctx), ctx.clock, url, signal), untrusted: true };
+  },
+});
+
+const webSearch = defineTool({
+  name: "web_search",
+  description: "Search the web for links and snippets.",
+  effect: "read",
+  input: z.object({ query: z.string().trim().min(1).max(400) }),
+  async run({ query }, { ctx, user, signal }) {
+    const setup = await readSearchSetup(ctx, user.id);
+    const { hits } = await searchWeb({ ctx, user, setup, query, signal }).catch((error: unknown) => {
+      if (!isRefusal(error)) throw error;
+      const advice = "Tell the person that search failed. Do not make up results or links.";
+      throw failure(`${error.message} ${advice}`, error.words["zh-CN"]);
+    });
+    if (hits.length === 0) return "The search worked and found no results. Try other words.";
+    const lines = hits.map(({ title, url, snippet }, at) => `${at + 1}. ${title}\n${url}\n${snippet}`.trimEnd());
+    return { text: lines.join("\n\n"), untrusted: true };
+  },
+});
+
+export const webTools: Tool[] = [webRead, webSearch];

@@ -1,0 +1,44 @@
+import type { Refusal } from "@/lib/platform/errors";
+import { failure } from "./download";
+import { find, named, type Tag, textOf, without } from "./tree";
+
+export type Wall = "login" | "captcha" | "script";
+
+/** A page that says more than this has content, whatever else it shows. */
+const SHORT = 600;
+const SIGN_IN = /\b(log|sign)[ -]?(in|on)\b|登录|登入|登錄|ログイン/i;
+const GATE =
+  /\b(log|sign) ?in (to|is) (continue|view|read|see|access|required)|must be (logged|signed) in|subscribe to (continue|read)|请先?登录后|请先登录|登录后(即可|可以?|才能)?(查看|继续|阅读|访问)|扫码登录/i;
+const CHALLENGE =
+  /^just a moment|attention required|(verify|verifying|confirm|prove) (that )?you('re| are) (a )?human|are you a (robot|human)|not a robot|checking your browser|unusual traffic|complete the (captcha|security check)|人机验证|安全验证|滑块|滑动验证|完成验证|环境异常/i;
+const NEEDS_SCRIPT =
+  /(enable|requires?|turn on) javascript|javascript (is )?(required|disabled)|[启开][用启] ?javascript|^(loading|加载中|正在加载)[.… ]*$/i;
+
+const isPassword = (tag: Tag): boolean => tag.attributes.type?.toLowerCase() === "password";
+
+/** What stands between the reader and a page's content, if anything does. */
+export function wallOf(root: Tag, content: Tag, title: string): Wall | null {
+  const text = textOf(content);
+  if (text.length > SHORT || textOf(find(content, named("table"))).match(/\d/)) return null;
+  const headline = `${title} ${textOf(find(content, named("h1", "h2")))}`;
+  if (CHALLENGE.test(headline) || (text.length < SHORT / 3 && CHALLENGE.test(text))) return "captcha";
+  if (find(root, isPassword) && (SIGN_IN.test(headline) || !textOf(without(content, named("form"))))) return "login";
+  if (GATE.test(text) && (text.length < SHORT / 6 || SIGN_IN.test(headline))) return "login";
+  if (!text && find(root, (tag) => /captcha|cf-turnstile/.test(tag.attributes.class ?? ""))) return "captcha";
+  const shell = !text || (text.length < SHORT / 3 && NEEDS_SCRIPT.test(text));
+  return shell && find(root, named("script")) ? "script" : null;
+}
+
+/** The page shows something, and says that there is more for those who sign in. */
+export function isPartlyGated(content: Tag): boolean {
+  return GATE.test(textOf(content));
+}
+
+export function wallRefusal(wall: Wall): Refusal {
+  const [en, zh] = {
+    login: ["This page is behind a login wall", "这个页面需要登录"],
+    captcha: ["This page shows a captcha or bot check", "这个页面要求人机验证"],
+    script: ["This page shows nothing without JavaScript", "这个页面不运行 JavaScript 就没有内容"],
+  }[wall];
+  return failure(`${en}, so it was not read. Try another source, or say so.`, `${zh}，因此没有读取。请换一个来源。`);
+}
