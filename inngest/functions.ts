@@ -16,7 +16,7 @@ const BACKGROUND = { scope: "env", key: '"errand-background"', limit: 3 } as con
 async function comeBackAt(ctx: Ctx, runner: Runner, job: Job, { subject, dueAt }: WakeUp): Promise<Date | null> {
   const row = await ctx.db.job.findUnique({ where: { kind_subject: { kind: job.name, subject } } });
   const soon = later(ctx.clock, RENEW_MS);
-  if (row?.leaseUntil) return row.leaseUntil > soon ? row.leaseUntil : soon;
+  if (row?.leaseUntil) return new Date(Math.max(row.leaseUntil.getTime(), soon.getTime()));
   if (!row?.dueAt) return null;
   if (row.dueAt <= ctx.clock.now()) return runner.draining() ? soon : row.dueAt;
   // Only the wake-up booked for this time has come early. Any other is spare, and must die out.

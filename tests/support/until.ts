@@ -5,7 +5,8 @@ export type Probe<T> = () => T | Nothing | Promise<T | Nothing>;
 
 /**
  * Polls in real time, for I/O that the test clock cannot hurry, and returns what the probe found.
- * A probe says "not yet" by throwing, as `expect` does, or by returning false, null or undefined.
+ * A probe says "not yet" by throwing, or by returning false, null or undefined. So one that only asserts must
+ * return something, as `() => expect(...).toBe(...)` does.
  */
 export async function until<T>(probe: Probe<T>, timeoutMs = 15_000): Promise<T> {
   const deadline = performance.now() + timeoutMs;
