@@ -18,7 +18,9 @@ function storedIndex(text: string, plainIndex: number): number {
 }
 
 function findOnce(text: string, { path, oldText }: Edit): [from: number, to: number] {
-  const [plain, wanted] = [withPlainBreaks(text), withPlainBreaks(oldText)];
+  const [plain, typed] = [withPlainBreaks(text), withPlainBreaks(oldText)];
+  // Text from a Mac may keep accents apart from their letters, which a model cannot see.
+  const wanted = plain.includes(typed) ? typed : typed.normalize("NFD");
   const at = plain.indexOf(wanted);
   if (at < 0) {
     throw new Refusal(

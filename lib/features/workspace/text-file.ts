@@ -8,7 +8,10 @@ import { LARGEST_FILE, sizeInWords } from "./limits";
 
 export type Encoding = { charset: string; bom: boolean };
 
-const CHARSETS = ["utf-8", "utf-16le", "utf-16be", "gb18030", "big5", "shift_jis", "euc-jp", "euc-kr", "windows-1252"];
+const CHARSETS = [
+  ...["utf-8", "utf-16le", "utf-16be", "gb18030", "big5", "shift_jis", "euc-jp", "euc-kr"],
+  ...["windows-1252", "windows-1250", "windows-1251"],
+];
 const SAMPLE_BYTES = 8_192;
 
 /** The first bytes, read as Latin-1. */

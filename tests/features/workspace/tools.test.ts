@@ -152,6 +152,13 @@ describe("file_edit", () => {
     expect(String(await get(path))).toBe(stored);
   });
 
+  test("finds text whose accents are stored apart", async () => {
+    const { use, put, get } = workspace();
+    await put("f", "a café b".normalize("NFD"));
+    await use("file_edit", { path: "f", oldText: "café", newText: "bar" });
+    expect(String(await get("f"))).toBe("a bar b");
+  });
+
   const append = { path: "f", oldText: "one", newText: "one two" };
 
   test("a step that runs again edits once, and its note goes when it commits", async () => {
