@@ -55,9 +55,9 @@ function parsePort(text: string): number | null {
   return /^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= 65_535 ? Number(text) : null;
 }
 
-function parseAddress(text: string, assumed: "http" | "https"): string | null {
+function parseAddress(text: string, assumed: "http" | "https", allowed = /^https?:$/): string | null {
   const url = URL.parse(text.includes("://") ? text : `${assumed}://${text}`);
-  return url && /^https?:$/.test(url.protocol) ? url.href.replace(/\/+$/, "") : null;
+  return url && allowed.test(url.protocol) ? url.href.replace(/\/+$/, "") : null;
 }
 
 function parseWebAddress(text: string): string | null {
@@ -83,7 +83,9 @@ function parsePrice(text: string): { input: number; output: number } | null {
 }
 
 const Address = setting("an http or https address, such as https://example.com", parseWebAddress);
-const Proxy = setting("an http or https proxy, such as http://127.0.0.1:7890", (text) => parseAddress(text, "http"));
+const ProxyAddress = setting("an http, https or socks5 proxy, such as http://127.0.0.1:7890", (text) =>
+  parseAddress(text, "http", /^(https?|socks5h?):$/),
+);
 const Text = z.string().optional();
 
 const Settings = z.object({
@@ -107,8 +109,8 @@ const Settings = z.object({
     .min(MIN_SECRET_LENGTH, `must have at least ${MIN_SECRET_LENGTH} characters; try: openssl rand -base64 32`)
     .optional(),
   ERRAND_ALLOW_HOSTS: setting("a comma-separated list of host or host:port", parseHosts),
-  HTTPS_PROXY: Proxy,
-  HTTP_PROXY: Proxy,
+  HTTPS_PROXY: ProxyAddress,
+  HTTP_PROXY: ProxyAddress,
   NO_PROXY: Text,
   OPENAI_BASE_URL: Address,
   OPENAI_API_KEY: Text,

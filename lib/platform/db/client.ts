@@ -6,8 +6,9 @@ export type Database = { db: PrismaClient; close(): Promise<void> };
 
 /** Prisma on a pool, which it ends when closed. */
 export function connect(pool: pg.Pool): Database {
-  // The pool drops an idle connection that breaks and opens another; unheard, the event would end the process.
-  pool.on("error", () => {});
+  // A broken connection fails its query and is replaced; unheard, its event would end the process as well.
+  const ignore = (): void => {};
+  pool.on("error", ignore).on("connect", (client) => client.on("error", ignore));
   const db = new PrismaClient({ adapter: new PrismaPg(pool) });
   return {
     db,

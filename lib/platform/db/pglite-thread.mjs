@@ -1,5 +1,5 @@
 // The thread that runs PGlite. Plain JavaScript, so that Node starts it as it is, in tests too.
-import { fsyncSync } from "node:fs";
+import fs from "node:fs";
 import { parentPort, workerData } from "node:worker_threads";
 import { PGlite } from "@electric-sql/pglite";
 
@@ -15,6 +15,23 @@ const SETTINGS = {
   timezone: "UTC",
 };
 
+/**
+ * Emscripten's bridge to the host's files has no fsync, and reports success without it.
+ * @param {import("@electric-sql/pglite").PGlite["Module"]} emscripten
+ */
+function addFsync(emscripten) {
+  const bridge = Reflect.get(emscripten, "NODEFS");
+  bridge.stream_ops.fsync = (/** @type {{ nfd?: number, node: unknown }} */ { nfd, node }) => {
+    if (nfd !== undefined) fs.fsyncSync(nfd);
+    else if (process.platform !== "win32") {
+      const directory = fs.openSync(bridge.realPath(node), "r");
+      fs.fsyncSync(directory);
+      fs.closeSync(directory);
+    }
+    return 0;
+  };
+}
+
 const db = await PGlite.create({
   dataDir: folder,
   loadDataDir: snapshot && new Blob([snapshot]),
@@ -23,16 +40,16 @@ const db = await PGlite.create({
     ...PGlite.defaultStartParams.filter((param) => param !== "-F"),
     ...Object.entries(SETTINGS).flatMap(([name, value]) => ["-c", `${name}=${value}`]),
   ],
+  extensions: {
+    // An extension, so that fsync is there for the recovery after a crash too.
+    fsync: {
+      name: "fsync",
+      setup: async (_db, options) => ({
+        emscriptenOpts: { ...options, preRun: [...(options.preRun ?? []), addFsync] },
+      }),
+    },
+  },
 });
-
-if (folder) {
-  // Emscripten's bridge to the host's files has no fsync, and reports success without it.
-  const operations = Reflect.get(db.Module.FS.lookupPath("/pglite/data/PG_VERSION", {}).node, "stream_ops");
-  operations.fsync = (/** @type {{ nfd?: number }} */ stream) => {
-    if (stream.nfd !== undefined) fsyncSync(stream.nfd);
-    return 0;
-  };
-}
 
 /** @param {import("./pglite").ThreadRequest} request */
 async function answer(request) {

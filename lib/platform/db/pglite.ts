@@ -1,4 +1,5 @@
 import { Worker } from "node:worker_threads";
+import { messageOf } from "../errors";
 import type { Exchange } from "./pglite-pool";
 
 /** With no folder the database lives in memory, and may start from the result of `dump`. */
@@ -21,12 +22,12 @@ export async function startPglite(options: ThreadOptions): Promise<Pglite> {
 
   const crashed = new Promise<Error>((resolve) => {
     const fail = (cause: unknown): void => {
-      if (ended) return;
-      ended = new Error("The embedded database stopped unexpectedly.", { cause });
-      for (const { reject } of waiting.splice(0)) reject(ended);
-      resolve(ended);
+      const error = new Error(`The embedded database stopped: ${messageOf(cause)}`, { cause });
+      for (const { reject } of waiting.splice(0)) reject(error);
+      if (!ended) resolve(error);
+      ended ??= error;
     };
-    worker.on("error", fail).on("exit", fail);
+    worker.on("error", fail).on("exit", (code) => fail(`its thread ended with code ${code}`));
   });
   worker.on("message", (bytes: Uint8Array) => waiting.shift()?.resolve(bytes));
   const answer = (): Promise<Uint8Array> => new Promise((resolve, reject) => waiting.push({ resolve, reject }));
@@ -44,11 +45,8 @@ export async function startPglite(options: ThreadOptions): Promise<Pglite> {
     async close() {
       if (ended) return;
       const closing = ask("close");
-      const last = closing.finally(() => {
-        ended ??= new Error("The embedded database is closed.");
-        for (const { reject } of waiting.splice(0)) reject(ended);
-      });
-      await last;
+      ended = new Error("The embedded database is closed.");
+      await closing;
       await worker.terminate();
     },
   };

@@ -1,4 +1,8 @@
 import pg from "pg";
+import { SetupError } from "../config";
+import { messageOf } from "../errors";
+import { connect, type Database } from "./client";
+import { migrate } from "./migrate";
 
 export function postgresPool(url: string): pg.Pool {
   return new pg.Pool({
@@ -9,4 +13,33 @@ export function postgresPool(url: string): pg.Pool {
     // Prisma's adapter writes and reads instants as if every session were in UTC.
     onConnect: (client) => client.query("SET TIME ZONE 'UTC'"),
   });
+}
+
+function unreachable(url: string, error: unknown): SetupError {
+  // A name with several addresses fails with one error for each.
+  const reason = messageOf(error instanceof AggregateError ? error.errors[0] : error);
+  const host = URL.parse(url)?.host;
+  return new SetupError(
+    host === undefined
+      ? `DATABASE_URL could not be used (${reason}). Percent-encode any #, ? or / in its password.`
+      : `Cannot reach the database in DATABASE_URL at ${host}: ${reason}.`,
+  );
+}
+
+/** Connects to a Postgres server and migrates it. */
+export async function openPostgres(url: string): Promise<Database> {
+  const pool = postgresPool(url);
+  const database = connect(pool);
+  try {
+    (await pool.connect()).release();
+  } catch (error) {
+    throw unreachable(url, error);
+  }
+  try {
+    await migrate(pool);
+  } catch (error) {
+    await database.close();
+    throw error;
+  }
+  return database;
 }

@@ -1,0 +1,33 @@
+/** A folder may import only those before it. */
+const ORDER = [
+  "platform",
+  ...["models", "channels"].map((name) => `adapters/${name}`),
+  ...["accounts", "agents", "conversations", "needs", "outbox", "runs"].map((name) => `core/${name}`),
+  ...["workspace", "web", "tasks", "chat"].map((name) => `features/${name}`),
+  "assembly",
+  "cli",
+];
+
+const within = (folders) => `^lib/(${folders.join("|")})/`;
+
+const rules = [
+  ...ORDER.map((folder, index) => ({
+    name: `layer-order:${folder}`,
+    from: { path: within([folder]) },
+    to: { path: "^lib/", pathNot: within(ORDER.slice(0, index + 1)) },
+  })),
+  { name: "folder-missing-from-order", from: { path: "^lib/", pathNot: within(ORDER) }, to: {} },
+  { name: "lib-imports-no-entry-point", from: { path: "^lib/" }, to: { path: "^(app|inngest)/" } },
+  { name: "inngest-imports-no-page", from: { path: "^inngest/" }, to: { path: "^app/" } },
+  { name: "product-imports-no-test", from: {}, to: { path: "^(tests|e2e)/" } },
+  { name: "cycle", from: {}, to: { circular: true, viaOnly: { dependencyTypesNot: ["type-only"] } } },
+];
+
+module.exports = {
+  forbidden: rules.map((rule) => ({ ...rule, severity: "error" })),
+  options: {
+    doNotFollow: { path: "node_modules|^lib/platform/db/generated/" },
+    tsConfig: { fileName: "tsconfig.json" },
+    tsPreCompilationDeps: true,
+  },
+};

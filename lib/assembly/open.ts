@@ -1,0 +1,81 @@
+import { join } from "node:path";
+import { systemClock } from "@/lib/platform/clock";
+import { type Config, type Env, loadConfig, SetupError } from "@/lib/platform/config";
+import type { Ctx } from "@/lib/platform/ctx";
+import type { Database } from "@/lib/platform/db/client";
+import { createGate } from "@/lib/platform/db/gate";
+import { openPostgres } from "@/lib/platform/db/postgres";
+import { localFiles } from "@/lib/platform/files/local";
+import { createHttp } from "@/lib/platform/http/http";
+import { createWaker } from "@/lib/platform/jobs/waker";
+import { createLive } from "@/lib/platform/live";
+import { createLog } from "@/lib/platform/log";
+import { createSecrets, loadSecret } from "@/lib/platform/secrets";
+import { createErrand, prepareErrand } from "./errand";
+import { startJobs } from "./jobs";
+
+/** Transactions at once: the embedded database has one connection, and a server's pool keeps two for plain reads. */
+const GATE_WIDTH = { embedded: 1, server: 8 };
+
+export type Basics = Pick<Ctx, "config" | "clock" | "log">;
+
+export type Errand = {
+  ctx: Ctx;
+  /** Set while the owner's account is unclaimed. */
+  claimUrl: string | null;
+  /** Starts no more jobs, and waits a little for those that are running. */
+  drain(): Promise<void>;
+  close(): Promise<void>;
+};
+
+export function basicsOf(config: Config): Basics {
+  return { config, clock: systemClock(), log: createLog(config) };
+}
+
+/** Puts Errand together on a migrated database, and starts its jobs. */
+export async function openErrand(basics: Basics, database: Database): Promise<Errand> {
+  const { config } = basics;
+  const { db } = database;
+  const embedded = config.databaseUrl === null;
+  const ctx = createErrand({
+    ...basics,
+    db,
+    secrets: createSecrets(loadSecret(config)),
+    gate: createGate(embedded ? GATE_WIDTH.embedded : GATE_WIDTH.server),
+    live: createLive({ ...basics, db }),
+    waker: createWaker(basics),
+    files: localFiles(join(config.dataDir, "files")),
+    http: createHttp(config),
+  });
+  const { claimUrl } = await prepareErrand(ctx);
+  // The embedded database's lock proves that whoever held a lease is gone.
+  const jobs = await startJobs(ctx, { freeLeases: embedded });
+  return {
+    ctx,
+    claimUrl,
+    drain: () => jobs.drain(),
+    async close() {
+      await Promise.all([ctx.waker.flush(), ctx.live.flush(), ctx.http.close()]);
+      await database.close();
+    },
+  };
+}
+
+/** For a host that runs Next by itself, and may have no lasting disk. */
+export async function openHosted(env: Env): Promise<Ctx> {
+  const basics = basicsOf(loadConfig(env));
+  const { databaseUrl, secret } = basics.config;
+  if (!databaseUrl || !secret) {
+    throw new SetupError("DATABASE_URL and ERRAND_SECRET must be set when Errand is not started by `npm start`.");
+  }
+  process.env.AUTH_TRUST_HOST = "true";
+  const database = await openPostgres(databaseUrl);
+  try {
+    const { ctx, claimUrl } = await openErrand(basics, database);
+    if (claimUrl) console.log(`Claim your account with this one-time link: ${claimUrl}`);
+    return ctx;
+  } catch (error) {
+    await database.close();
+    throw error;
+  }
+}

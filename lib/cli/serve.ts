@@ -1,0 +1,70 @@
+import { existsSync } from "node:fs";
+import { shareCtx } from "@/lib/assembly/boot";
+import { type Basics, basicsOf, type Errand, openErrand } from "@/lib/assembly/open";
+import { type Config, loadConfig } from "@/lib/platform/config";
+import type { Database } from "@/lib/platform/db/client";
+import { type LockedFolder, lockEmbedded, openEmbedded } from "@/lib/platform/db/embedded";
+import { openPostgres } from "@/lib/platform/db/postgres";
+import { type Listener, listen } from "./listener";
+import { startPages } from "./pages";
+import { onStopRequest } from "./signals";
+
+/** Whatever has not ended by then is left to the recovery that follows any crash. */
+const STOP_LIMIT_MS = 30_000;
+/** A client that is slow to send or read must not hold up a stop. */
+const REQUEST_GRACE_MS = 5_000;
+
+function addressOf({ host, port }: Config): string {
+  if (host === "0.0.0.0" || host === "::") return `http://localhost:${port}`;
+  return `http://${host.includes(":") ? `[${host}]` : host}:${port}`;
+}
+
+async function openLocked(locked: LockedFolder, basics: Basics): Promise<Database> {
+  if (!existsSync(locked.folder)) console.log(`Creating the database in ${basics.config.dataDir}…`);
+  const database = await openEmbedded(locked, basics);
+  void database.crashed.then((error) => {
+    console.error(`${error.message}. Nothing that was committed is lost: start Errand again.`);
+    process.exit(1);
+  });
+  return database;
+}
+
+async function stop(listener: Listener, errand: Errand): Promise<void> {
+  console.log("Stopping…");
+  const { clock, log } = errand.ctx;
+  clock.after(STOP_LIMIT_MS, () => process.exit(1));
+  try {
+    const grace = new Promise<void>((resolve) => clock.after(REQUEST_GRACE_MS, resolve));
+    await Promise.all([Promise.race([listener.drain(), grace]), errand.drain()]);
+    await errand.close();
+  } catch (error) {
+    log.error({ err: error }, "Could not stop cleanly");
+    process.exit(1);
+  }
+  console.log("Stopped.");
+  process.exit(0);
+}
+
+/** Serves until it is told to stop. `buildPages` gives Next's folder, and is null in development. */
+export async function serve(buildPages: (() => Promise<string>) | null): Promise<void> {
+  // While it starts there is nothing to drain: each step is safe to cut.
+  let shutDown = (): void => process.exit(0);
+  onStopRequest(() => shutDown());
+
+  // What can be refused comes before what is slow.
+  const basics = basicsOf(loadConfig(process.env));
+  const { config } = basics;
+  const store = config.databaseUrl ?? (await lockEmbedded(config.dataDir));
+  const listener = await listen(config);
+  const opening = typeof store === "string" ? await openPostgres(store) : openLocked(store, basics);
+  const loadPages = async (): ReturnType<typeof startPages> =>
+    startPages(config, listener.server, buildPages && (await buildPages()));
+  const [database, pages] = await Promise.all([opening, loadPages()]);
+
+  const errand = await openErrand(basics, database);
+  shareCtx(errand.ctx);
+  listener.open(pages);
+  shutDown = () => void stop(listener, errand);
+  console.log(`Errand is ready at ${config.publicUrl ?? addressOf(config)}`);
+  if (errand.claimUrl) console.log(`Claim your account with this one-time link: ${errand.claimUrl}`);
+}

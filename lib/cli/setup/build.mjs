@@ -1,0 +1,85 @@
+// Each version of the sources is built into a folder of its own, so that a build never disturbs a running server.
+import { existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { join, parse } from "node:path";
+import { tryLock } from "../../platform/lock.mjs";
+import { filesIn, fingerprint } from "./install.mjs";
+import { ensure, run } from "./run.mjs";
+
+const BUILDS = ".build";
+const SOURCES = ["app", "inngest", "lib", "prisma/schema"];
+const SETTINGS = ["next.config.ts", "postcss.config.mjs", "tsconfig.json", "package-lock.json"];
+
+/** Removes the builds that no server is running. */
+function prune() {
+  for (const name of readdirSync(BUILDS).filter((each) => /^[\da-f]{16}\.lock$/.test(each))) {
+    const folder = join(BUILDS, parse(name).name);
+    const release = existsSync(folder) && tryLock(join(BUILDS, name));
+    if (!release) continue;
+    // The marks go first, so that a folder that is half removed never counts as built.
+    for (const part of ["launcher.done", "pages.done", "."])
+      rmSync(join(folder, part), { recursive: true, force: true });
+    release();
+  }
+}
+
+/** @param {string} folder */
+async function bundle(folder) {
+  const esbuild = await import("esbuild");
+  const threads = filesIn("lib").filter((file) => parse(file).name.endsWith("-thread"));
+  await esbuild.build({
+    entryPoints: ["lib/cli/serve.ts", ...threads],
+    // All side by side, since a thread is found relative to the code that starts it.
+    entryNames: "[name]",
+    outdir: folder,
+    outExtension: { ".js": ".mjs" },
+    bundle: true,
+    splitting: true,
+    packages: "external",
+    platform: "node",
+    format: "esm",
+    target: "node20.19",
+    logLevel: "error",
+  });
+  await esbuild.stop();
+}
+
+/**
+ * Bundles the launcher unless that is done, and returns the build's folder, which is kept while this process lives.
+ * @returns {Promise<string>}
+ */
+export async function buildLauncher() {
+  const folder = join(BUILDS, fingerprint([...SOURCES, ...SETTINGS]));
+  const mark = join(folder, "launcher.done");
+  let held = false;
+  const ready = () => {
+    held ||= tryLock(`${folder}.lock`, "shared") !== null;
+    return held && existsSync(mark);
+  };
+  await ensure(ready, async () => {
+    prune();
+    await bundle(folder);
+    writeFileSync(mark, "");
+  });
+  return folder;
+}
+
+/**
+ * Builds the pages unless that is done, and returns Next's folder.
+ * @param {string} folder
+ * @returns {Promise<string>}
+ */
+export async function buildPages(folder) {
+  const distDir = join(folder, "next");
+  const mark = join(folder, "pages.done");
+  await ensure(
+    () => existsSync(mark),
+    async () => {
+      console.log("Building the pages (about a minute, once for each version)…");
+      const command = [process.execPath, "node_modules/next/dist/bin/next", "build"];
+      const env = { ERRAND_DIST_DIR: distDir, NODE_ENV: "production", NEXT_TELEMETRY_DISABLED: "1" };
+      await run("The pages could not be built.", command, env);
+      writeFileSync(mark, "");
+    },
+  );
+  return distDir;
+}

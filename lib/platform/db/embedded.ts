@@ -1,0 +1,83 @@
+import { existsSync } from "node:fs";
+import { mkdir, open, readdir, rename, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { every } from "../clock";
+import { SetupError } from "../config";
+import type { Scope } from "../ctx";
+import { messageOf } from "../errors";
+import { waitForLock } from "../lock.mjs";
+import { connect, type Database } from "./client";
+import { migrate } from "./migrate";
+import { startPglite } from "./pglite";
+import { pglitePool } from "./pglite-pool";
+import { upkeep } from "./upkeep";
+
+const UPKEEP_MS = 60_000;
+/** A killed server may take a moment to end, and holds its lock until it has. */
+const LOCK_WAIT_MS = 2_000;
+
+export type EmbeddedDatabase = Database & { crashed: Promise<Error> };
+
+/** The sole right to a data folder's database. Two processes in one folder would silently lose rows. */
+export type LockedFolder = { folder: string; release(): void };
+
+export async function lockEmbedded(dataDir: string): Promise<LockedFolder> {
+  const release = await mkdir(dataDir, { recursive: true, mode: 0o700 })
+    .then(() => waitForLock(join(dataDir, "database.lock"), LOCK_WAIT_MS))
+    .catch((error) => {
+      throw new SetupError(`The data folder (ERRAND_DATA_DIR) cannot be used: ${messageOf(error)}`);
+    });
+  if (release) return { folder: join(dataDir, "database"), release };
+  throw new SetupError(`Another Errand server is using ${dataDir}. Stop it, or set ERRAND_DATA_DIR to another folder.`);
+}
+
+async function sync(path: string, kind: "file" | "folder"): Promise<void> {
+  if (kind === "folder" && process.platform === "win32") return;
+  const handle = await open(path, kind === "file" ? "r+" : "r");
+  await handle.sync().finally(() => handle.close());
+}
+
+async function syncTree(folder: string): Promise<void> {
+  for (const entry of await readdir(folder, { withFileTypes: true })) {
+    const path = join(folder, entry.name);
+    await (entry.isDirectory() ? syncTree(path) : sync(path, "file"));
+  }
+  await sync(folder, "folder");
+}
+
+/** Made under another name, so that a kill leaves no half database, and in its own thread, which frees its memory. */
+async function create(folder: string): Promise<void> {
+  const draft = `${folder}.new`;
+  await rm(draft, { recursive: true, force: true });
+  await (await startPglite({ folder: draft })).close();
+  await syncTree(draft);
+  await rename(draft, folder);
+  await sync(join(folder, ".."), "folder");
+}
+
+/** Creates the database if need be, migrates it and keeps it in shape. Closing it releases the lock. */
+export async function openEmbedded(
+  { folder, release }: LockedFolder,
+  { clock, log }: Pick<Scope, "clock" | "log">,
+): Promise<EmbeddedDatabase> {
+  if (!existsSync(folder)) await create(folder);
+  const pglite = await startPglite({ folder });
+  const pool = pglitePool(pglite.exchange);
+  const client = connect(pool);
+  const stopUpkeep = every(clock, UPKEEP_MS, () =>
+    upkeep(pool).catch((error) => log.warn({ err: error }, "Could not vacuum the embedded database")),
+  );
+  const close = async (): Promise<void> => {
+    stopUpkeep();
+    await client.close();
+    await pglite.close();
+    release();
+  };
+  try {
+    await migrate(pool);
+  } catch (error) {
+    await close();
+    throw error;
+  }
+  return { db: client.db, close, crashed: pglite.crashed };
+}

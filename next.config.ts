@@ -1,0 +1,35 @@
+import type { NextConfig } from "next";
+import createNextIntlPlugin from "next-intl/plugin";
+
+const SECURITY_HEADERS = {
+  "X-Content-Type-Options": "nosniff",
+  "X-Frame-Options": "SAMEORIGIN",
+  "Referrer-Policy": "same-origin",
+  "Permissions-Policy": "camera=(), microphone=(), geolocation=()",
+};
+
+const config: NextConfig = {
+  distDir: process.env.ERRAND_DIST_DIR || ".next",
+  // `npm test` checks the types; a person who only starts the server should not wait for that.
+  typescript: { ignoreBuildErrors: true },
+  // Left out of Next's bundle, so that it shares the launcher's copies.
+  serverExternalPackages: ["@prisma/adapter-pg", "@node-rs/argon2", "openai", "undici", "iconv-lite", "inngest"],
+  outputFileTracingIncludes: { "/**": ["./prisma/migrations/**"] },
+  poweredByHeader: false,
+  agentRules: false,
+  devIndicators: false,
+  allowedDevOrigins: ["127.0.0.1"],
+  images: { unoptimized: true },
+  experimental: {
+    serverActions: { bodySizeLimit: "1mb" },
+    // Each page loads when first asked for, which keeps a restart quick and an idle server small.
+    preloadEntriesOnStart: false,
+    // Every version builds into a new folder, so the cache would never be read.
+    turbopackFileSystemCacheForBuild: false,
+  },
+  headers: async () => [
+    { source: "/:path*", headers: Object.entries(SECURITY_HEADERS).map(([key, value]) => ({ key, value })) },
+  ],
+};
+
+export default createNextIntlPlugin("./app/_i18n/request.ts")(config);

@@ -1,0 +1,71 @@
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { expect, test } from "vitest";
+import { loadConfig } from "@/lib/platform/config";
+
+test("with nothing set, it serves this machine alone from the home folder", () => {
+  expect(loadConfig({})).toMatchObject({
+    port: 3000,
+    host: "127.0.0.1",
+    dataDir: join(homedir(), ".errand"),
+    databaseUrl: null,
+    defaultModel: null,
+    inngest: null,
+    demo: false,
+  });
+});
+
+test("an empty value is no value", () => {
+  expect(loadConfig({ PORT: "", DATABASE_URL: " ", ERRAND_SECRET: '""', https_proxy: "" })).toEqual(loadConfig({}));
+});
+
+test.each([
+  [{ PORT: " ８０８０\r" }, { port: 8080 }],
+  [{ PORT: '"8080"' }, { port: 8080 }],
+  [{ HOST: "[::1]" }, { host: "::1" }],
+  [{ ERRAND_DATA_DIR: "~/我的 数据" }, { dataDir: join(homedir(), "我的 数据") }],
+  [{ ERRAND_DATA_DIR: "data" }, { dataDir: resolve("data") }],
+  [{ ERRAND_PUBLIC_URL: "Errand.Example.com/" }, { publicUrl: "https://errand.example.com" }],
+  [{ ERRAND_PUBLIC_URL: "192.168.1.5:3000" }, { publicUrl: "http://192.168.1.5:3000" }],
+  [
+    { ERRAND_ALLOW_HOSTS: "NAS.local，127.0.0.1：8080; http://wiki:80/ ::1," },
+    { allowHosts: ["nas.local", "127.0.0.1:8080", "wiki:80", "[::1]"] },
+  ],
+  [{ https_proxy: "127.0.0.1:7890" }, { proxy: { httpsProxy: "http://127.0.0.1:7890" } }],
+  [{ HTTPS_PROXY: "socks5://127.0.0.1:1080" }, { proxy: { httpsProxy: "socks5://127.0.0.1:1080" } }],
+  [{ no_proxy: ".cn", NO_PROXY: ".com" }, { proxy: { noProxy: ".cn" } }],
+  [{ OPENAI_API_KEY: "for-another-program" }, { defaultModel: null }],
+  [{ OPENAI_MODEL: "m" }, { defaultModel: { baseUrl: "https://api.openai.com/v1", apiKey: null, price: null } }],
+  [
+    { OPENAI_MODEL: "m", OPENAI_BASE_URL: "localhost:11434/v1/", ERRAND_MODEL_PRICE: "$0.27， $1.10" },
+    { defaultModel: { baseUrl: "http://localhost:11434/v1", price: { input: 0.27, output: 1.1 } } },
+  ],
+  [{ OPENAI_MODEL: "m", ERRAND_MODEL_PRICE: "0,0" }, { defaultModel: { price: { input: 0, output: 0 } } }],
+  [
+    { ERRAND_DEMO: "Yes", ERRAND_LOG_LEVEL: "DEBUG" },
+    { demo: true, logLevel: "debug" },
+  ],
+])("%j is read as meant", (env, config) => {
+  expect(loadConfig(env)).toMatchObject(config);
+});
+
+test.each([
+  ["PORT", "70000"],
+  ["PORT", "80a"],
+  ["HOST", "localhost:3000"],
+  ["DATABASE_URL", "mysql://root:hunter2@db/errand"],
+  ["ERRAND_PUBLIC_URL", "ftp://files.test"],
+  ["ERRAND_ADMIN_TOKEN", "two words"],
+  ["ERRAND_SECRET", "hunter2"],
+  ["ERRAND_ALLOW_HOSTS", "*.local"],
+  ["ERRAND_ALLOW_HOSTS", "nas:99999"],
+  ["ERRAND_MODEL_PRICE", "1.5"],
+  ["ERRAND_MODEL_PRICE", "-1,2"],
+  ["HTTPS_PROXY", "http://me:hunter2@"],
+  ["INNGEST_SIGNING_KEY", "signkey-alone"],
+  ["ERRAND_LOG_LEVEL", "loud"],
+])("%s=%s is refused in one line that names it and does not echo it", (name, value) => {
+  const load = () => loadConfig({ [name]: value });
+  expect(load).toThrow(new RegExp(`^.*${name}.*$`));
+  expect(load).not.toThrow(value);
+});

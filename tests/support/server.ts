@@ -1,0 +1,109 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { freePort } from "./port";
+
+type Env = Record<string, string>;
+
+/** Blanked, so that neither the developer's shell nor their .env file reaches a test's server. */
+const PERSONAL = [
+  ...["DATABASE_URL", "OPENAI_BASE_URL", "OPENAI_API_KEY", "OPENAI_MODEL"],
+  ...["ERRAND_SECRET", "ERRAND_PUBLIC_URL", "ERRAND_ALLOW_HOSTS", "ERRAND_MODEL_PRICE", "ERRAND_DEMO"],
+  ...["ERRAND_LOG_LEVEL", "INNGEST_SIGNING_KEY", "INNGEST_EVENT_KEY", "INNGEST_BASE_URL"],
+];
+
+const running = new Set<ChildProcess>();
+process.once("exit", () => {
+  for (const child of running) signalGroup(child, "SIGKILL");
+});
+
+function signalGroup(child: ChildProcess, signal: NodeJS.Signals) {
+  try {
+    if (child.pid) process.kill(-child.pid, signal);
+  } catch {
+    // The group has ended already.
+  }
+}
+
+export type TestServer = {
+  url: string;
+  /** The owner's bearer token, unless `env` blanked ERRAND_ADMIN_TOKEN. */
+  token: string;
+  dataDir: string;
+  /** The id of `npm start`, and of its process group. */
+  pid(): number;
+  /** All that it has printed, across restarts. */
+  log(): string;
+  /** Signals the whole process group, and resolves once all of it has ended. */
+  kill(signal?: NodeJS.Signals): Promise<void>;
+  /** Kills it if it runs, and starts it on the same port and data folder. */
+  restart(changes?: Env): Promise<void>;
+  /** Ends it, and removes the data folder unless `env` named one. */
+  stop(): Promise<void>;
+};
+
+/** Runs the real `npm start` on a free port and a temporary data folder. Rejects with its output if it ends early. */
+export async function startServer(env: Env = {}): Promise<TestServer> {
+  const port = env.PORT ?? String(await freePort());
+  const url = `http://127.0.0.1:${port}`;
+  const token = env.ERRAND_ADMIN_TOKEN ?? randomUUID();
+  const dataDir = env.ERRAND_DATA_DIR ?? mkdtempSync(join(tmpdir(), "errand-server-"));
+  const settings = {
+    ...process.env,
+    ...Object.fromEntries(PERSONAL.map((name) => [name, ""])),
+    ...{ PORT: port, HOST: "127.0.0.1", ERRAND_DATA_DIR: dataDir, ERRAND_ADMIN_TOKEN: token, ...env },
+  };
+  let child: ChildProcess;
+  let closed: Promise<unknown>;
+  let log = "";
+
+  async function start(changes: Env = {}) {
+    const from = log.length;
+    const started = spawn("npm", ["start", "--silent"], {
+      env: Object.assign(settings, changes),
+      detached: true,
+      stdio: ["ignore", "pipe", "pipe"],
+    });
+    child = started;
+    running.add(started);
+    closed = once(started, "close").finally(() => running.delete(started));
+    for (const stream of [started.stdout, started.stderr]) {
+      stream.setEncoding("utf8").on("data", (text) => (log += text));
+    }
+    while (!log.includes("Errand is ready", from)) {
+      if (!running.has(started)) throw new Error(`npm start ended with code ${started.exitCode}:\n${log.slice(from)}`);
+      await sleep(10);
+    }
+    const health = await fetch(`${url}/health`);
+    if (!health.ok) throw new Error(`/health gave ${health.status}:\n${log.slice(from)}`);
+  }
+
+  async function kill(signal: NodeJS.Signals = "SIGKILL") {
+    if (running.has(child)) signalGroup(child, signal);
+    await closed;
+  }
+
+  async function stop() {
+    await kill();
+    if (!env.ERRAND_DATA_DIR) rmSync(dataDir, { recursive: true, force: true });
+  }
+
+  await start().catch(async (error) => {
+    await stop();
+    throw error;
+  });
+  return {
+    url,
+    token,
+    dataDir,
+    pid: () => child.pid ?? 0,
+    log: () => log,
+    kill,
+    restart: (changes) => kill().then(() => start(changes)),
+    stop,
+  };
+}

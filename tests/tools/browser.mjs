@@ -1,0 +1,47 @@
+import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+
+const NAMES = ["chromium", "chromium-browser", "google-chrome"];
+const DOWNLOAD_LIMIT_MS = 300_000;
+
+/** Chromium on PATH. Without one, Playwright uses its own download. */
+export function systemChromium() {
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  return NAMES.flatMap((name) => folders.map((folder) => join(folder, name))).find((path) => existsSync(path));
+}
+
+function installPackages(...names) {
+  if (process.getuid?.() !== 0) return false;
+  console.log(`Installing ${names.join(" and ")}…`);
+  const env = { ...process.env, DEBIAN_FRONTEND: "noninteractive" };
+  const apt = (...args) => spawnSync("apt-get", ["-qq", ...args], { env, stdio: ["ignore", "ignore", "inherit"] });
+  apt("update");
+  return apt("install", "--yes", "--no-install-recommends", ...names).status === 0;
+}
+
+/** A download is of no use on a machine that lacks the libraries it needs. */
+async function downloadWorks() {
+  const { chromium } = await import("@playwright/test");
+  return chromium.launch().then(
+    (browser) => browser.close().then(() => true),
+    () => false,
+  );
+}
+
+async function download() {
+  if (await downloadWorks()) return true;
+  console.log("Downloading Chromium…");
+  const command = ["node_modules/@playwright/test/cli.js", "install", "--only-shell", "chromium"];
+  return spawnSync(process.execPath, command, { timeout: DOWNLOAD_LIMIT_MS }).status === 0 && downloadWorks();
+}
+
+/** Finds or installs a browser, and Chinese fonts where it may. False if there is no browser to be had. */
+export async function ensureBrowser() {
+  const found = Boolean(systemChromium()) || (await download()) || installPackages("chromium");
+  if (process.platform === "linux" && !spawnSync("fc-list", [":lang=zh"]).stdout?.length) {
+    installPackages("fonts-noto-cjk");
+  }
+  if (!found) console.error("No browser: put Chromium on PATH, or run `npx playwright install --with-deps chromium`.");
+  return found;
+}
