@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Failure, Trouble } from "./replies";
 import type { ModelTurn } from "./turn";
 
@@ -187,8 +188,7 @@ const profiles = {
     },
     refuse: (turn) =>
       assistants(turn).some(
-        ({ raw, calls }) =>
-          calls[0]?.id.startsWith("routed_") && JSON.stringify(raw.reasoning_details) !== JSON.stringify(DETAILS),
+        ({ raw, calls }) => calls[0]?.id.startsWith("routed_") && !isDeepStrictEqual(raw.reasoning_details, DETAILS),
       ) && "Thinking blocks cannot be modified or left out.",
   },
   ollama: {
