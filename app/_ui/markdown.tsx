@@ -3,7 +3,7 @@
 import { cjk } from "@streamdown/cjk";
 import { useTranslations } from "next-intl";
 import { type ComponentProps, createContext, type ReactNode, use } from "react";
-import { type Components, defaultComponents, Streamdown } from "streamdown/core";
+import { type Components, defaultComponents, defaultRemarkPlugins, Streamdown } from "streamdown/core";
 import { fileUrl, type LinkedFile, linkUrl } from "./links";
 
 const NO_FILES: readonly LinkedFile[] = [];
@@ -43,17 +43,31 @@ function Preformatted({ children }: ComponentProps<"pre">): ReactNode {
   return <pre tabIndex={0}>{children}</pre>;
 }
 
+function Tick({ checked }: ComponentProps<"input">): ReactNode {
+  return checked ? "☑" : "☐";
+}
+
+type Syntax = { type: string; value?: string; children?: Syntax[] };
+
+/** `<br>` is the only way to break a line in a table cell, and models use it. */
+function keepBreaks(node: Syntax): void {
+  if (node.type === "html" && /^<br ?\/?>$/i.test(node.value ?? "")) node.type = "break";
+  node.children?.forEach(keepBreaks);
+}
+
 // Plain tags, styled in prose.css, take the place of Streamdown's own widgets.
 const COMPONENTS = {
   ...Object.fromEntries(Object.keys(defaultComponents).map((tag) => [tag, tag])),
   a: Anchor,
   img: Picture,
+  input: Tick,
   table: Table,
   pre: Preformatted,
 } as Components;
 
 // With no rehype plugin, raw HTML stays text and no HTML parser is shipped.
 const REHYPE_PLUGINS: [] = [];
+const REMARK_PLUGINS = [...Object.values(defaultRemarkPlugins), () => keepBreaks];
 const PLUGINS = { cjk };
 
 type Props = { children: string; files?: readonly LinkedFile[]; streaming?: boolean };
@@ -67,6 +81,7 @@ export function Markdown({ children, files = NO_FILES, streaming = false }: Prop
         parseIncompleteMarkdown={streaming}
         components={COMPONENTS}
         plugins={PLUGINS}
+        remarkPlugins={REMARK_PLUGINS}
         rehypePlugins={REHYPE_PLUGINS}
       >
         {children}

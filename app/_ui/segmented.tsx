@@ -28,7 +28,7 @@ export function Segmented<Value extends string>({
         {options.map((option) => (
           <label
             key={option.value}
-            className="relative flex min-h-11 items-center justify-center rounded-control px-2 text-center text-sm text-muted transition-colors hover:text-ink has-checked:bg-canvas has-checked:font-semibold has-checked:text-accent has-checked:shadow-lift desk:min-h-9"
+            className="relative flex min-h-11 items-center justify-center rounded-control px-2 text-center text-sm text-muted transition-colors hover:text-ink has-checked:bg-canvas has-checked:font-semibold has-checked:text-accent has-checked:shadow-lift dark:has-checked:bg-accent-soft desk:min-h-9"
           >
             <input
               type="radio"

@@ -83,11 +83,7 @@ function Sidebar({ agents, needCount, userName }: Nav & { userName: string }): R
 }
 
 const TAB =
-  "relative flex h-12 flex-col items-center justify-center gap-0.5 rounded-2xl text-[0.6875rem]/3.5 font-medium whitespace-nowrap transition-colors [&>svg]:size-5";
-const STEADY_TAB = cx(
-  TAB,
-  "w-16.5 text-muted aria-[current]:bg-raised aria-[current]:text-accent aria-[current]:shadow-lift",
-);
+  "flex h-12 w-16.5 flex-col items-center justify-center gap-0.5 rounded-full text-[0.6875rem]/3.5 font-medium text-muted transition-colors aria-[current]:bg-raised aria-[current]:text-accent aria-[current]:shadow-lift [&>svg]:size-5";
 
 /** Three tabs keep the centre, and the inbox comes and goes beside them, so nothing moves under a finger. */
 function Tabs({ agents, needCount }: Nav): ReactNode {
@@ -102,16 +98,16 @@ function Tabs({ agents, needCount }: Nav): ReactNode {
       aria-label={t("label")}
       className="sticky bottom-0 z-10 grid shrink-0 grid-cols-[1fr_auto_1fr] items-center bg-canvas pt-1.5 pb-[max(0.5rem,env(safe-area-inset-bottom))] md:hidden"
     >
-      <div className="col-start-2 flex rounded-[1.1875rem] bg-fill/70 p-0.75 dark:bg-sunken">
-        <NavLink href={chats.includes(lastChat) ? lastChat : (chats[0] ?? "/")} className={STEADY_TAB}>
+      <div className="col-start-2 flex rounded-full bg-fill/70 p-0.75 dark:bg-sunken">
+        <NavLink href={chats.includes(lastChat) ? lastChat : (chats[0] ?? "/")} className={TAB}>
           <MessageCircle />
           {t("chat")}
         </NavLink>
-        <NavLink href="/tasks" className={STEADY_TAB}>
+        <NavLink href="/tasks" className={TAB}>
           <ListChecks />
           {t("tasks")}
         </NavLink>
-        <NavLink href="/settings" className={STEADY_TAB}>
+        <NavLink href="/settings" className={TAB}>
           <Settings2 />
           {t("settings")}
         </NavLink>
@@ -119,14 +115,11 @@ function Tabs({ agents, needCount }: Nav): ReactNode {
       {needCount > 0 && (
         <NavLink
           href="/needs"
-          className={cx(
-            TAB,
-            "ms-1.5 w-16 animate-appear bg-accent-soft text-accent aria-[current]:bg-raised aria-[current]:shadow-lift",
-          )}
+          className="relative me-3.5 flex size-12 animate-appear items-center justify-center justify-self-end rounded-full bg-accent-soft text-accent aria-[current]:bg-raised aria-[current]:shadow-lift"
         >
-          <Inbox />
-          {t("needs")}
-          <Badge count={needCount} className="absolute -end-0.5 -top-1" />
+          <Inbox className="size-5" />
+          <span className="sr-only">{t("needs")}</span>
+          <Badge count={needCount} className="absolute -end-0.5 -top-0.5" />
         </NavLink>
       )}
     </nav>
