@@ -12,9 +12,14 @@ export function hostOf(headers: Headers): string {
   return (headers.get("x-forwarded-host") ?? headers.get("host") ?? "").split(",")[0]?.trim() ?? "";
 }
 
-/** The client's address. The launcher overwrites whatever the client sent under this name. */
+/**
+ * The client's address. The launcher overwrites `x-errand-peer`. A proxy on this machine, or a host with no launcher,
+ * would make every visitor one peer, so there the address that the proxy added last is used.
+ */
 export function peerOf(headers: Headers): string | null {
-  return headers.get("x-errand-peer");
+  const peer = headers.get("x-errand-peer");
+  if (peer && !/^(::1$|(::ffff:)?127\.)/.test(peer)) return peer;
+  return headers.get("x-forwarded-for")?.split(",").at(-1)?.trim() || peer;
 }
 
 /** Browsers share cookies between the ports of a host, so the port is part of the name. */

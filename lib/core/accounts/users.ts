@@ -1,3 +1,4 @@
+import type { Config } from "@/lib/platform/config";
 import type { Ctx, Scope, Tx } from "@/lib/platform/ctx";
 import { Refusal } from "@/lib/platform/errors";
 import { type Locale, nearestLocale } from "@/lib/platform/i18n";
@@ -66,13 +67,20 @@ export function claimTokenOf(scope: Scope, ownerId: string): string {
   return digest(`${scope.secrets.derive("claim")}:${ownerId}`);
 }
 
-/** Makes an unclaimed owner at first start. `claimUrl` is a path on this server, until the owner is claimed. */
+/** Where a person's browser finds this server. */
+function siteOf({ publicUrl, host, port }: Config): string {
+  if (publicUrl) return publicUrl;
+  if (host === "0.0.0.0" || host === "::") return `http://localhost:${port}`;
+  return `http://${host.includes(":") ? `[${host}]` : host}:${port}`;
+}
+
+/** Makes an unclaimed owner at first start. `claimUrl` is null once the owner is claimed. */
 export async function ensureOwner(ctx: Ctx): Promise<{ owner: Actor; claimUrl: string | null }> {
   await ctx.db.user.createMany({
     data: { id: newId(), name: "owner", owner: true, createdAt: ctx.clock.now() },
     skipDuplicates: true,
   });
   const row = await ctx.db.user.findFirstOrThrow({ where: { owner: true } });
-  const claimUrl = row.passwordHash === null ? `/claim?token=${claimTokenOf(ctx, row.id)}` : null;
-  return { owner: toActor(row), claimUrl };
+  const link = new URL(`/claim?token=${claimTokenOf(ctx, row.id)}`, siteOf(ctx.config));
+  return { owner: toActor(row), claimUrl: row.passwordHash === null ? link.href : null };
 }

@@ -9,8 +9,6 @@ import { getCtx } from "@/lib/assembly/boot";
 const BODY_LIMIT = 32 * 1024;
 
 async function handle(request: NextRequest, context: { params: Promise<{ nextauth: string[] }> }): Promise<Response> {
-  // next-auth has no option for following the request's host; it reads only this variable.
-  process.env.AUTH_TRUST_HOST ||= "true";
   const ctx = await getCtx();
   const { url, method, headers } = request;
   try {
