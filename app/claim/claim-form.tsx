@@ -40,10 +40,10 @@ export function ClaimForm({ linkToken }: { linkToken: string }): ReactNode {
       <Field label={t("password")} hint={t("claim.passwordHint", { length: SHORTEST_PASSWORD })}>
         <Input name="password" type="password" required minLength={SHORTEST_PASSWORD} autoComplete="new-password" />
       </Field>
+      {claim.error && <Notice tone="danger">{claim.error}</Notice>}
       <Button type="submit" variant="primary" pending={claim.pending || entering} className="mt-2">
         {t("claim.submit")}
       </Button>
-      {claim.error && <Notice tone="danger">{claim.error}</Notice>}
     </Form>
   );
 }

@@ -29,12 +29,12 @@ export function SignInForm(): ReactNode {
       <Field label={t("auth.password")}>
         <Input name="password" type="password" required autoComplete="current-password" />
       </Field>
-      <Button type="submit" variant="primary" pending={pending} className="mt-2">
-        {t("auth.signIn.title")}
-      </Button>
       {denial && (
         <Notice tone="danger">{t(denial === "unreachable" ? "common.unreachable" : `auth.signIn.${denial}`)}</Notice>
       )}
+      <Button type="submit" variant="primary" pending={pending} className="mt-2">
+        {t("auth.signIn.title")}
+      </Button>
     </Form>
   );
 }
