@@ -24,6 +24,12 @@ export type Faults = { seed?: number; drop?: number; double?: number; reorder?: 
 
 export type FakeInngest = Awaited<ReturnType<typeof fakeInngest>>;
 
+/** What is signed is JSON with its keys in order. */
+function sortKeys(_: string, value: unknown) {
+  if (value === null || typeof value !== "object" || Array.isArray(value)) return value;
+  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
 /** Signs as Inngest does. The SDK checks the time against the real clock. */
 export function signature(body: string, secret = SIGNING_SECRET) {
   const seconds = Math.floor(Date.now() / 1_000);
@@ -46,7 +52,7 @@ export async function fakeInngest(clock: Clock, { seed = 1, drop = 0, double = 0
   async function call({ id, fn, event, attempt, steps }: Run) {
     if (!app) throw new Error("The app is down");
     const ctx = { run_id: id, attempt, max_attempts: RETRY_MS.length + 1 };
-    const body = JSON.stringify({ version: 2, event, events: [event], steps, ctx });
+    const body = JSON.stringify({ version: 2, event, events: [event], steps, ctx }, sortKeys);
     const headers = { host: "127.0.0.1", "content-type": "application/json", "x-inngest-signature": signature(body) };
     return app(new Request(`${ENDPOINT}?fnId=${fn.id}&stepId=step`, { method: "POST", headers, body }));
   }

@@ -23,7 +23,7 @@ type Options = { env?: Record<string, string>; seams?: Partial<Seams> };
 /** A Ctx on a fresh database, a temporary folder and a test clock, closed after the test. No job runs by itself. */
 export async function testCtx({ env, seams = {} }: Options = {}): Promise<TestCtx> {
   const dataDir = await mkdtemp(join(tmpdir(), "errand-test-"));
-  const { db, close } = await openTestDatabase();
+  const { db, url, close } = await openTestDatabase();
   const config = loadConfig({ ERRAND_DATA_DIR: dataDir, ERRAND_SECRET: SECRET, ERRAND_LOG_LEVEL: "silent", ...env });
   const base = { db, config, clock: testClock(), log: createLog(config) };
   const live = createLive(base);
@@ -37,7 +37,7 @@ export async function testCtx({ env, seams = {} }: Options = {}): Promise<TestCt
     live,
     secrets: createSecrets(config.secret ?? SECRET),
     waker: createWaker(base),
-    gate: createGate(4),
+    gate: createGate(url ? 8 : 1),
     files: localFiles(join(dataDir, "files")),
     http: createHttp(config),
     // A list that the test does not give is empty.

@@ -11,7 +11,7 @@ export type Probe<T> = () => T | Nothing | Promise<T | Nothing>;
 export async function until<T>(probe: Probe<T>, timeoutMs = 15_000): Promise<T> {
   const deadline = performance.now() + timeoutMs;
   for (;;) {
-    let failure: unknown = new Error(`Never came true: ${probe}`);
+    let failure: unknown = new Error("What the test waited for never came true");
     try {
       const found = await probe();
       if (found !== false && found !== null && found !== undefined) return found;

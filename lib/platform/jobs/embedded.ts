@@ -1,6 +1,6 @@
 import { later } from "../clock";
 import type { Ctx } from "../ctx";
-import type { Priority } from "../db/gate";
+import { PRIORITIES, type Priority } from "../db/gate";
 import type { Job } from "./job";
 import { RENEW_MS } from "./lease";
 import { freeAllLeases, LONG_AGO, readyBy } from "./rows";
@@ -21,7 +21,7 @@ export type EmbeddedDriver = {
 };
 
 /** Runs jobs in this process, on a timer and the hints of its own commits. */
-export function embeddedDriver(ctx: Ctx): EmbeddedDriver {
+export function embeddedDriver(ctx: Ctx, laneWidth = LANE_WIDTH): EmbeddedDriver {
   const { clock, log } = ctx;
   const runner = createRunner(ctx);
   const jobs = new Map(ctx.seams.jobs.map((job) => [job.name, job]));
@@ -49,7 +49,7 @@ export function embeddedDriver(ctx: Ctx): EmbeddedDriver {
     const key = jobKey(name, subject);
     const current = pieces.get(key);
     if (current) current.again = true;
-    else if (load[priority] >= LANE_WIDTH) crowded.add(priority);
+    else if (load[priority] >= laneWidth) crowded.add(priority);
     else {
       load[priority] += 1;
       const done = runner
@@ -60,7 +60,7 @@ export function embeddedDriver(ctx: Ctx): EmbeddedDriver {
           load[priority] -= 1;
           if (next instanceof Date) hint(name, subject, next);
           if (piece.again && !pieces.has(key)) hint(name, subject, clock.now());
-          if (load[priority] <= LANE_WIDTH / 2 && crowded.delete(priority)) scan();
+          if (load[priority] <= laneWidth / 2 && crowded.delete(priority)) scan();
         });
       const piece = { again: false, done };
       pieces.set(key, piece);
@@ -98,7 +98,7 @@ export function embeddedDriver(ctx: Ctx): EmbeddedDriver {
     scanAt(horizon);
     lapsedBy();
     try {
-      const ready = await ctx.gate.pass("reminder", () => readyBy(ctx, kinds, horizon, 4 * LANE_WIDTH));
+      const ready = await ctx.gate.pass("reminder", () => readyBy(ctx, kinds, horizon, PRIORITIES.length * laneWidth));
       for (const { kind, subject, readyAt } of ready) hint(kind, subject, readyAt);
     } catch (error) {
       graceUntil = clock.awakeMs() + GRACE_MS;
