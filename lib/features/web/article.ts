@@ -10,7 +10,7 @@ const UNSEEN = named("title", "meta", "link", "base", "script", "style", "svg", 
 
 function effort(node: Child, depth: number): number {
   if (typeof node === "string") return node.length * depth;
-  return node.children.reduce((sum, child) => sum + effort(child, depth + 1), TAG_EFFORT * depth);
+  return node.children.reduce((sum, child) => sum + effort(child, depth + 1), TAG_EFFORT * (depth + 5));
 }
 
 function prices(text: string): number {

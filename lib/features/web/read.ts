@@ -75,6 +75,14 @@ async function readHtml(html: string, url: string, signal: AbortSignal): Promise
   return { title, text, notes, wall: wall === "script" && (target || cut) ? null : wall };
 }
 
+/** Many APIs write Chinese as \u escapes, which a model reads badly. Parsing the JSON would round its long numbers. */
+function unescaped(json: string): string {
+  const reachable = json.slice(0, (MAX_TEXT_BYTES + 1) * "\\u0000".length);
+  return reachable.replace(/\\\\|\\u(?!00[0-9])([\da-f]{4})/gi, (match, hex?: string) =>
+    hex ? String.fromCharCode(Number.parseInt(hex, 16)) : match,
+  );
+}
+
 async function readResponse(response: Response, signal: AbortSignal): Promise<Page> {
   const declared = response.headers.get("content-type") ?? "";
   const type = /^[\w.+-]{1,30}\/[\w.+-]{1,80}/.exec(declared.toLowerCase())?.[0] ?? "";
@@ -87,7 +95,8 @@ async function readResponse(response: Response, signal: AbortSignal): Promise<Pa
   const json = /^(\{\s*"|\[\s*[{["\d])/.test(start) && !/<(html|body)[\s>]/i.test(start);
   const html = type.includes("html") ? !json : UNTYPED.test(type) && /^<(?!\?xml)/.test(start);
   const text = decodeText(bytes, { declared, html: html || type.endsWith("xml") });
-  return html ? readHtml(text, response.url, signal) : { text, notes: [] };
+  if (html) return readHtml(text, response.url, signal);
+  return { text: json || type.endsWith("json") ? unescaped(text) : text, notes: [] };
 }
 
 function render({ title, text, notes }: Page, url: string): string {

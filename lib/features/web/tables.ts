@@ -35,9 +35,10 @@ function* grid(rows: Tag[][], base: string): Generator<string[]> {
   for (const [index, cells] of rows.entries()) {
     const row: (string | undefined)[] = above.map((cell) => (cell && cell.until > index ? cell.text : undefined));
     let column = 0;
-    for (const cell of cells) {
+    const texts = inline(cells, base);
+    for (const [at, cell] of cells.entries()) {
       while (row[column] !== undefined) column++;
-      const text = inline(cell, base).replaceAll("|", "\\|");
+      const text = (texts[at] ?? "").replaceAll("|", "\\|");
       const copy = text.length <= MAX_REPEATED ? text : "(same cell)";
       const end = Math.max(column + 1, Math.min(column + span(cell.attributes.colspan), SPAN_COLUMNS));
       // A title or note across the whole table is said once.
@@ -65,7 +66,7 @@ export function* tableLines(table: Tag, base: string): Generator<string> {
   const rule = `|${" --- |".repeat(width)}\n`;
 
   const caption = find(table, named("caption"));
-  if (caption) yield `${inline(caption, base)}\n\n`;
+  if (caption) yield `${inline([caption], base).join("")}\n\n`;
   let headed = Boolean(find(table, named("thead")) ?? rows[0]?.at(-1)?.name === "th");
   if (!headed) yield line([], width) + rule;
   for (const row of grid(rows, base)) {
