@@ -65,8 +65,8 @@ function parse(json: string): unknown {
 }
 
 /** The body as a JSON object; an empty body is an empty object. */
-export async function readJson(request: Request): Promise<object> {
-  const json = decode(await readBody(request, JSON_LIMIT)).trim();
+export async function readJson(request: Request, limit: number = JSON_LIMIT): Promise<object> {
+  const json = decode(await readBody(request, limit)).trim();
   if (json === "") return {};
   if (nestsTooDeep(json)) {
     throw new Refusal(

@@ -1,7 +1,10 @@
+import { NextRequest } from "next/server";
 import NextAuth from "next-auth";
 import { afterEach, expect, test, vi } from "vitest";
 import { authOptions } from "@/app/_server/auth-options";
 import { userOfCookie } from "@/app/_server/session";
+import { POST } from "@/app/api/auth/[...nextauth]/route";
+import { shareCtx } from "@/lib/assembly/boot";
 import type { Ctx } from "@/lib/platform/ctx";
 import { addUser, PASSWORD } from "@/tests/core/accounts/support";
 import { testCtx } from "@/tests/support/ctx";
@@ -75,4 +78,14 @@ test("wrong credentials and throttling are reported by name", async () => {
   for (let i = 0; i < 10; i++) expect(await browser.signIn(i % 2 ? "ann" : "bob", "wrong")).toBe("CredentialsSignin");
   expect(await browser.signIn("ann", PASSWORD)).toBe("throttled");
   expect(await browser.user()).toBeNull();
+});
+
+test.each([
+  ["malformed JSON", 400, "application/json", "{"],
+  ["a huge form", 413, "application/x-www-form-urlencoded", "x".repeat(40_000)],
+])("signing in with %s gets %i", async (_, status, type, body) => {
+  shareCtx(await testCtx());
+  const request = new NextRequest("http://localhost/", { method: "POST", headers: { "content-type": type }, body });
+  const response = await POST(request, { params: Promise.resolve({ nextauth: ["callback", "credentials"] }) });
+  expect(response.status).toBe(status);
 });
