@@ -97,7 +97,8 @@ export function chatWire(request: ModelRequest, known: Dialect): Wire {
     for (const piece of reasoning_details) addDetail(details, piece);
     extra ??= delta.extra_content;
     draft.text.push(content + refusal);
-    draft.size += content.length + refusal.length + (reasoning_content || reasoning).length;
+    const detailed = reasoning_details.map((piece) => piece.text ?? piece.summary ?? piece.data).join("");
+    draft.size += content.length + refusal.length + (reasoning_content || reasoning || detailed).length;
     for (const call of delta.tool_calls ?? []) {
       collect(call);
       draft.size += call.function?.arguments.length ?? 0;

@@ -49,7 +49,7 @@ export function dialectOf(endpoint: Endpoint, model: string): Dialect {
     clearsThinking: service === "glm" && /^glm-(4\.[5-9]|[5-9])/.test(name),
     signsCalls: gemini,
     bareThinking: parsesThinking ? "never" : thinker ? "likely" : "possible",
-    quotaIsThrottle: service === "qwen" || /^qw(en|q)/.test(name),
+    quotaIsThrottle: service === "qwen" || /^qw(en|q)[^/]*$/.test(name),
     overflowsSilently: service === "glm" || name.startsWith("glm-"),
   };
 }

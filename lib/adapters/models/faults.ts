@@ -9,7 +9,7 @@ const MONEY =
 const OVERFLOW =
   /context[_ ](length|window)[_ ]exceeded|exceeds the (context window|maximum number of tokens|available context size)|maximum (context|model) length|prompt (is )?too long|prompt exceeds max length|range of input length should be|exceeded model token limit|\[1261\]/i;
 const NO_TOOLS =
-  /(not support|that support) (tool|function)|enable-auto-tool-choice|tool-call-parser|--jinja|\/v1\/responses/i;
+  /(not support|that support) (tool|function)|enable-auto-tool-choice|tool-call-parser|--jinja|reasoning_effort|\/v1\/responses/i;
 const NO_MODEL =
   /model[_ ]not[_ ](found|exist)|not a valid model|(unknown|invalid|no such) model|\bmodel\b.{0,80}(not exist|not found)|supported (api )?model names|\[1211\]/i;
 const BAD_KEY =

@@ -5,6 +5,7 @@ const SAMPLE_LENGTH = 192;
 /** tokenx counts blank space as free; tokenizers do not. */
 const MOST_CHARACTERS_PER_TOKEN = 16;
 const GOLDEN_RATIO = 0.618;
+const HALF_CHARACTERS = /^[\uDC00-\uDFFF]|[\uD800-\uDBFF]$/g;
 
 function sampled(text: string): number {
   const stride = text.length / SAMPLES;
@@ -12,7 +13,7 @@ function sampled(text: string): number {
   for (let index = 0; index < SAMPLES; index++) {
     // Uneven offsets, so that a text with a regular layout is not met at the same column each time.
     const start = Math.floor(index * stride + ((index * GOLDEN_RATIO) % 1) * (stride - SAMPLE_LENGTH));
-    tokens += estimateTokenCount(text.slice(start, start + SAMPLE_LENGTH));
+    tokens += estimateTokenCount(text.slice(start, start + SAMPLE_LENGTH).replace(HALF_CHARACTERS, ""));
   }
   return (tokens * stride) / SAMPLE_LENGTH;
 }
