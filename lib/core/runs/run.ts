@@ -1,6 +1,7 @@
 import type { Level } from "@/lib/core/agents/level";
 import type { ModelSet } from "@/lib/core/agents/model-choice";
-import type { Scope, Tx } from "@/lib/platform/ctx";
+import type { Ctx, Scope, Tx } from "@/lib/platform/ctx";
+import type { FileRef } from "@/lib/platform/files/types";
 import type { Actor } from "@/lib/platform/operation";
 import type { Fault } from "./fault";
 import type { Guide, Tool, ToolResult } from "./tool";
@@ -46,6 +47,9 @@ export type ActiveRun = RunRef & {
   tainted: boolean;
 };
 
+/** A reply that calls no tool. `id` is its step's. */
+export type Words = { id: string; text: string; truncated: boolean; files: FileRef[] };
+
 export type RunKind = {
   name: string;
   /** A person is watching: it is served before background work, and its text is streamed. */
@@ -56,8 +60,10 @@ export type RunKind = {
   admit?(tx: Tx, user: Actor, run: RunRef): Promise<boolean>;
   /** Null when there is no model to run on. */
   pin(tx: Tx, user: Actor, run: RunRef): Promise<Pins | null>;
+  /** The files that go with words which call no tool. Looked up before their commit, which can reach no files. */
+  filesOf?(ctx: Ctx, run: ActiveRun, text: string): Promise<FileRef[]>;
   /** The model called no tool. To go on, tell the thread something. */
-  idle(tx: Tx, user: Actor, run: ActiveRun, step: { id: string; text: string }): Promise<Turning | "continue">;
+  idle(tx: Tx, user: Actor, run: ActiveRun, words: Words): Promise<Turning | "continue">;
   /** A budget is spent. */
   exhausted(tx: Tx, user: Actor, run: ActiveRun): Promise<Turning>;
   ended(tx: Tx, user: Actor, run: RunRef, outcome: Outcome): Promise<void>;

@@ -31,6 +31,8 @@ export type ToolResult = {
   /** An image for the model to look at, relative to the run's folder. */
   image?: string;
   receipt?: Receipt;
+  /** On-demand tools that the thread's requests list from now on. */
+  loads?: string[];
   /** Ends the run or makes it wait. */
   turning?: Turning;
 };

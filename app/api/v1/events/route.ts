@@ -1,0 +1,13 @@
+import { type Handler, rawRoute } from "@/app/_server/route";
+import { eventStream } from "@/lib/core/runs/events";
+
+const headers = {
+  "content-type": "text/event-stream",
+  "cache-control": "no-store, no-transform",
+  // Otherwise nginx holds events back.
+  "x-accel-buffering": "no",
+};
+
+export const GET: Handler = rawRoute(
+  async (ctx, user, request) => new Response(eventStream(ctx, user, request.signal), { headers }),
+);

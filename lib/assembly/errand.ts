@@ -1,0 +1,48 @@
+import { webAdapter } from "@/lib/adapters/channels/web";
+import { pruneThrottle } from "@/lib/core/accounts/throttle";
+import { ensureOwner, lockUser } from "@/lib/core/accounts/users";
+import { ensureFirstAgent } from "@/lib/core/agents/agents";
+import { syncEnvProvider } from "@/lib/core/agents/providers";
+import { needJobs } from "@/lib/core/needs/needs";
+import { outboxJob } from "@/lib/core/outbox/outbox";
+import { undeliveredNeed } from "@/lib/core/outbox/undelivered";
+import { runJobs } from "@/lib/core/runs/job";
+import { toolSearch } from "@/lib/core/runs/toolbox";
+import { chatKind, timeContext } from "@/lib/features/chat/kind";
+import { errandGuide } from "@/lib/features/chat/prompts";
+import { taskChatTools, taskContext } from "@/lib/features/tasks/chat-tools";
+import { taskKind } from "@/lib/features/tasks/kind";
+import { budgetNeed, failureNeed, questionNeed } from "@/lib/features/tasks/needs";
+import { deliverablesGuide } from "@/lib/features/tasks/prompts";
+import { taskReport } from "@/lib/features/tasks/report";
+import { webTools } from "@/lib/features/web/tools";
+import { workspaceTools } from "@/lib/features/workspace/tools";
+import type { Ctx, Seams } from "@/lib/platform/ctx";
+import { transact } from "@/lib/platform/db/transact";
+import { pruneReceipts } from "@/lib/platform/receipts";
+
+const SEAMS: Seams = {
+  jobs: [...runJobs, outboxJob, ...needJobs, pruneReceipts, pruneThrottle],
+  adapters: [webAdapter],
+  needKinds: [questionNeed, budgetNeed, failureNeed, undeliveredNeed],
+  runKinds: [chatKind, taskKind],
+  tools: [taskReport, ...taskChatTools, ...webTools, ...workspaceTools, toolSearch],
+  guides: [errandGuide, deliverablesGuide],
+  hooks: [timeContext, taskContext],
+};
+
+/** Hands the features' lists to core. */
+export function createErrand(base: Omit<Ctx, "seams">): Ctx {
+  return { ...base, seams: SEAMS };
+}
+
+/** Makes what must exist before the first request: the owner, their first agent, and the environment's provider. */
+export async function prepareErrand(ctx: Ctx): Promise<{ claimUrl: string | null }> {
+  const { owner, claimUrl } = await ensureOwner(ctx);
+  await transact(ctx, "inbound", async (tx) => {
+    await lockUser(tx, owner.id);
+    await ensureFirstAgent(tx, owner.id);
+    await syncEnvProvider(tx, owner.id);
+  });
+  return { claimUrl };
+}

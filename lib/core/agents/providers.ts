@@ -1,0 +1,179 @@
+import { z } from "zod";
+import { PRESETS, presetOfUrl } from "@/lib/adapters/models/presets";
+import { type Endpoint, PRESET_IDS, type PresetId } from "@/lib/adapters/models/types";
+import type { Scope, Tx } from "@/lib/platform/ctx";
+import type { Provider as ProviderRow } from "@/lib/platform/db/generated/client";
+import { Refusal } from "@/lib/platform/errors";
+import { newId } from "@/lib/platform/ids";
+import { wake } from "@/lib/platform/jobs/wake";
+import { ById, type Command, command, Paging, type Procedure, procedure } from "@/lib/platform/operation";
+import { forgetProvider } from "./agents";
+import { ModelSpec } from "./model-choice";
+
+/** As people and the API see it: never with its key. */
+export type Provider = {
+  id: string;
+  name: string;
+  preset: PresetId;
+  baseUrl: string;
+  api: Endpoint["api"];
+  hasKey: boolean;
+  concurrency: number;
+  model: ModelSpec;
+  fromEnv: boolean;
+  updatedAt: Date;
+};
+
+/** Where a provider is. What is left out comes from the stored provider, else from the preset. */
+export type Connection = { preset?: PresetId; baseUrl?: string; apiKey?: string; api?: Endpoint["api"] };
+
+const Preset = z.enum(PRESET_IDS);
+const Api = z.enum(["chat", "responses"]);
+
+const BaseUrl = z
+  .string()
+  .max(500)
+  // People paste the whole endpoint, and input methods turn the colon full-width.
+  .overwrite((url) =>
+    url
+      .normalize("NFKC")
+      .trim()
+      .replace(/(\/chat\/completions|\/responses)?\/*$/, ""),
+  )
+  .refine((url) => /^https?:\/\/[^/@\s]+(\/\S*)?$/i.test(url) && URL.canParse(url), {
+    error: "must be an http or https address with no password in it, such as https://api.example.com/v1",
+  });
+
+const ApiKey = z
+  .string()
+  .max(4_000)
+  .overwrite((key) =>
+    key
+      .normalize("NFKC")
+      .trim()
+      .replace(/^Bearer\s+/i, ""),
+  )
+  .regex(/^[!-~]*$/, "holds a space or a character that no key has; copy it again");
+
+export const Connection = z.object({
+  preset: Preset.optional(),
+  baseUrl: BaseUrl.optional(),
+  apiKey: ApiKey.optional(),
+  api: Api.optional(),
+}) satisfies z.ZodType<Connection>;
+
+type Settings = Connection & { name?: string; concurrency?: number; model?: ModelSpec };
+
+const Settings = Connection.extend({
+  name: z.string().trim().min(1).max(60).optional(),
+  concurrency: z.int().min(1).max(1_000).optional(),
+  model: ModelSpec.optional(),
+});
+
+export function providerOf(row: ProviderRow): Provider {
+  const { id, name, baseUrl, concurrency, fromEnv, updatedAt } = row;
+  const parsed = { preset: Preset.parse(row.preset), api: Api.parse(row.api), model: ModelSpec.parse(row.model) };
+  return { id, name, baseUrl, hasKey: row.keyCipher !== null, concurrency, fromEnv, updatedAt, ...parsed };
+}
+
+/** The endpoint that `changes` make of a stored provider. A stored key is never sent to a new address. */
+export function endpointOf(scope: Scope, row: ProviderRow | null, changes: Connection = {}): Endpoint {
+  const preset =
+    changes.preset ?? Preset.parse(row?.preset ?? (changes.baseUrl ? presetOfUrl(changes.baseUrl) : "custom"));
+  const kept = row?.preset === preset ? row : null;
+  const baseUrl = changes.baseUrl ?? kept?.baseUrl ?? PRESETS[preset].baseUrl;
+  if (!baseUrl) throw new Refusal("invalid_input", "baseUrl: a custom provider needs one.", "请填写接口地址。");
+  const cipher = row?.baseUrl === baseUrl ? row.keyCipher : null;
+  const apiKey = changes.apiKey ?? (cipher ? scope.secrets.open(cipher) : "");
+  return { preset, baseUrl, apiKey, api: changes.api ?? Api.parse(kept?.api ?? PRESETS[preset].api) };
+}
+
+type Columns = Pick<ProviderRow, "preset" | "baseUrl" | "api" | "keyCipher" | "updatedAt">;
+
+function columnsOf(tx: Tx, { apiKey, ...endpoint }: Endpoint): Columns {
+  return { ...endpoint, keyCipher: apiKey ? tx.secrets.seal(apiKey) : null, updatedAt: tx.clock.now() };
+}
+
+function defaultsOf({ preset, baseUrl }: Endpoint): { name: string; concurrency: number } {
+  const { label, concurrency } = PRESETS[preset];
+  return { name: preset === "custom" ? new URL(baseUrl).host : label, concurrency };
+}
+
+export async function requireProvider(scope: Scope, userId: string, id: string): Promise<ProviderRow> {
+  const row = await scope.db.provider.findFirst({ where: { id, userId } });
+  if (!row) throw new Refusal("not_found", "There is no such provider.", "没有找到这个模型服务。");
+  return row;
+}
+
+function setByEnvironment(): Refusal {
+  return new Refusal(
+    "conflict",
+    "This provider comes from the OPENAI_* variables. Change its address, key or model there.",
+    "这个模型服务来自 OPENAI_* 环境变量，地址、密钥和模型请在那里修改。",
+  );
+}
+
+async function remove(tx: Tx, userId: string, id: string): Promise<void> {
+  await tx.db.provider.deleteMany({ where: { id, userId } });
+  await forgetProvider(tx, userId, id);
+}
+
+/** Makes the owner's provider from the environment match it, keeping what the environment does not set. */
+export async function syncEnvProvider(tx: Tx, userId: string): Promise<void> {
+  const id = `env-${userId}`;
+  const row = await tx.db.provider.findUnique({ where: { id } });
+  const wanted = tx.config.defaultModel;
+  if (!wanted) return row ? remove(tx, userId, id) : undefined;
+
+  const { baseUrl, name, price } = wanted;
+  const endpoint: Endpoint = { preset: presetOfUrl(baseUrl), baseUrl, apiKey: wanted.apiKey ?? "", api: "chat" };
+  const stored = row?.baseUrl === baseUrl ? providerOf(row) : null;
+  const model = { ...(stored?.model.name === name ? stored.model : {}), name, price: price ?? undefined };
+  const unchanged = stored && endpointOf(tx, row).apiKey === endpoint.apiKey;
+  const data = unchanged ? { model } : { ...defaultsOf(endpoint), ...columnsOf(tx, endpoint), model };
+  const create = {
+    id,
+    userId,
+    fromEnv: true,
+    createdAt: tx.clock.now(),
+    ...defaultsOf(endpoint),
+    ...columnsOf(tx, endpoint),
+    model,
+  };
+  await tx.db.provider.upsert({ where: { id }, create, update: data });
+}
+
+export const listProviders: Procedure<Paging, Provider[]> = procedure(Paging, async (ctx, user, { limit, offset }) => {
+  const page = { orderBy: { createdAt: "desc" }, take: limit, skip: offset } as const;
+  return (await ctx.db.provider.findMany({ where: { userId: user.id }, ...page })).map(providerOf);
+});
+
+export const createProvider: Command<Settings & { model: ModelSpec }, Provider> = command(
+  Settings.extend({ model: ModelSpec }),
+  async (tx, user, input) => {
+    const endpoint = endpointOf(tx, null, input);
+    const defaults = defaultsOf(endpoint);
+    const { name = defaults.name, concurrency = defaults.concurrency, model } = input;
+    const data = { id: newId(), userId: user.id, name, concurrency, model, createdAt: tx.clock.now() };
+    return providerOf(await tx.db.provider.create({ data: { ...data, ...columnsOf(tx, endpoint) } }));
+  },
+);
+
+export const updateProvider: Command<Settings & ById, Provider> = command(
+  Settings.extend({ id: z.string().max(100) }),
+  async (tx, user, { id, name, concurrency, model, ...connection }) => {
+    const row = await requireProvider(tx, user.id, id);
+    const endpoint = endpointOf(tx, row, connection);
+    const moved = JSON.stringify(endpoint) !== JSON.stringify(endpointOf(tx, row));
+    if (row.fromEnv && (moved || (model && model.name !== providerOf(row).model.name))) throw setByEnvironment();
+    if (concurrency) await wake(tx, "queue", user.id);
+    const data = { name, concurrency, model, ...columnsOf(tx, endpoint) };
+    return providerOf(await tx.db.provider.update({ where: { id }, data }));
+  },
+);
+
+export const deleteProvider: Command<ById, ById> = command(ById, async (tx, user, { id }) => {
+  if ((await requireProvider(tx, user.id, id)).fromEnv) throw setByEnvironment();
+  await remove(tx, user.id, id);
+  return { id };
+});

@@ -1,0 +1,40 @@
+import type { z } from "zod";
+import type { Scope, Tx } from "@/lib/platform/ctx";
+import type { Locale } from "@/lib/platform/i18n";
+import type { Actor } from "@/lib/platform/operation";
+
+export type Shown = {
+  /** What it is about, such as a task's number and title. Plain text. */
+  title: string;
+  /** Markdown. */
+  text: string;
+  options: string[];
+  /** Whether the person's own words can answer it. */
+  acceptsText: boolean;
+  taskId?: string;
+};
+
+/** `option` counts from 1, and is null for the person's own words. `text` is those words, or the option's label. */
+export type Answer = { option: number | null; text: string };
+
+export type OpenNeed<Payload> = { id: string; subject: string; payload: Payload; createdAt: Date };
+
+export type NeedKind<Payload = unknown> = {
+  name: string;
+  payload: z.ZodType<Payload>;
+  show(payload: Payload, locale: Locale): Shown;
+  /** Runs in the transaction that closes the need, so a Refusal here leaves it open. */
+  settle(tx: Tx, user: Actor, need: OpenNeed<Payload>, answer: Answer | "expired"): Promise<void>;
+};
+
+declare module "@/lib/platform/ctx" {
+  interface Seams {
+    needKinds: readonly NeedKind[];
+  }
+}
+
+export function needKindOf(scope: Scope, name: string): NeedKind {
+  const kind = scope.seams.needKinds.find((candidate) => candidate.name === name);
+  if (!kind) throw new Error(`unknown need kind ${name}`);
+  return kind;
+}

@@ -1,0 +1,155 @@
+import { z } from "zod";
+import { actorOf } from "@/lib/core/accounts/users";
+import { MESSAGE_LIMIT, say } from "@/lib/core/conversations/messages";
+import type { Scope, Tx } from "@/lib/platform/ctx";
+import type { Need as NeedRow, Prisma } from "@/lib/platform/db/generated/client";
+import { Refusal } from "@/lib/platform/errors";
+import { newId } from "@/lib/platform/ids";
+import type { Job } from "@/lib/platform/jobs/job";
+import { wake } from "@/lib/platform/jobs/wake";
+import {
+  type Actor,
+  type ById,
+  type Command,
+  command,
+  NoInput,
+  Paging,
+  type Procedure,
+  procedure,
+  sizedText,
+} from "@/lib/platform/operation";
+import { escapeMarkdown, storableDeep } from "@/lib/platform/text";
+import { type Answer, type NeedKind, needKindOf, type Shown } from "./kind";
+import { type Given, readAnswer } from "./read-answer";
+
+const State = z.enum(["open", "answered", "withdrawn", "expired"]);
+
+export type Need = Shown & {
+  id: string;
+  kind: string;
+  state: z.infer<typeof State>;
+  answer: string | null;
+  /** Why it was withdrawn, in the user's language. */
+  reason: string | null;
+  createdAt: Date;
+};
+
+type Asking<Payload> = {
+  subject: string;
+  conversationId: string;
+  payload: Payload;
+  /** Also says it in the conversation. A reply to that message enters this thread. */
+  push?: { threadId: string };
+  expiresAt?: Date;
+};
+
+export function needOf(scope: Scope, user: Actor, row: NeedRow): Need {
+  const kind = needKindOf(scope, row.kind);
+  const { id, answer, reason, createdAt } = row;
+  const shown = kind.show(kind.payload.parse(row.payload), user.locale);
+  return { id, kind: kind.name, ...shown, state: State.parse(row.state), answer, reason, createdAt };
+}
+
+/** A heading and a body, as every message about a piece of work is written. */
+export function titled(title: string, text: string): string {
+  return `**${escapeMarkdown(title)}**\n\n${text}`;
+}
+
+/** Opens a need. A repeated key opens nothing more. */
+export async function ask<Payload extends Prisma.InputJsonObject>(
+  tx: Tx,
+  user: Actor,
+  kind: NeedKind<Payload>,
+  key: string,
+  { push, payload, ...asking }: Asking<Payload>,
+): Promise<void> {
+  const id = newId();
+  const data = { ...asking, payload: storableDeep(payload), id, userId: user.id, key, kind: kind.name };
+  const { count } = await tx.db.need.createMany({
+    data: { ...data, state: "open", createdAt: tx.clock.now() },
+    skipDuplicates: true,
+  });
+  if (count === 0) return;
+  tx.live.changed(tx, user.id);
+  if (asking.expiresAt) await wake(tx, expiryJob.name, id, asking.expiresAt);
+  if (!push) return;
+  const { title, text } = kind.show(payload, user.locale);
+  const conversation = { id: asking.conversationId, userId: user.id };
+  await say(tx, conversation, `need:${id}`, { class: "need", text: titled(title, text), needId: id, ...push });
+}
+
+export type NeedFilter = { subject?: string | { in: string[] }; kind?: string; id?: string };
+
+/** Oldest first. */
+export function openNeeds(scope: Scope, userId: string, filter: NeedFilter = {}): Promise<NeedRow[]> {
+  return scope.db.need.findMany({ where: { ...filter, userId, state: "open" }, orderBy: { seq: "asc" } });
+}
+
+/** Closes needs that no longer wait for the person, and returns them. */
+export function withdraw(tx: Tx, userId: string, filter: NeedFilter, reason: string): Promise<NeedRow[]> {
+  tx.live.changed(tx, userId);
+  const data = { state: "withdrawn", reason, closedAt: tx.clock.now() };
+  return tx.db.need.updateManyAndReturn({ where: { ...filter, userId, state: "open" }, data });
+}
+
+/** The conditional update is what makes the first answer win. Null for those that lose. */
+async function close(tx: Tx, user: Actor, id: string, answer: Answer | "expired"): Promise<NeedRow | null> {
+  const outcome = answer === "expired" ? { state: answer } : { state: "answered", answer: answer.text };
+  const data = { ...outcome, closedAt: tx.clock.now() };
+  const [row] = await tx.db.need.updateManyAndReturn({ where: { id, userId: user.id, state: "open" }, data });
+  if (!row) return null;
+  tx.live.changed(tx, user.id);
+  const kind = needKindOf(tx, row.kind);
+  await kind.settle(tx, user, { ...row, payload: kind.payload.parse(row.payload) }, answer);
+  return row;
+}
+
+const expiryJob: Job = {
+  name: "expiry",
+  priority: "background",
+  run: (_ctx, id, lease) =>
+    lease.commit(async (tx) => {
+      const need = await tx.db.need.findFirst({ where: { id, state: "open" } });
+      if (!need?.expiresAt) return null;
+      if (need.expiresAt > tx.clock.now()) return need.expiresAt;
+      await close(tx, await actorOf(tx, need.userId), id, "expired");
+      return null;
+    }),
+};
+
+export const needJobs: Job[] = [expiryJob];
+
+export const answerNeed: Command<ById & Given, Need> = command(
+  z
+    .object({ id: z.string().max(100), option: z.int().min(1).optional(), text: sizedText(MESSAGE_LIMIT).optional() })
+    .refine(({ option, text }) => (option === undefined) !== (text === undefined), "give either option or text"),
+  async (tx, user, { id, ...given }) => {
+    const row = await tx.db.need.findFirst({ where: { id, userId: user.id } });
+    if (!row) throw new Refusal("not_found", "There is no such need.", "没有找到这个待处理事项。");
+    const need = needOf(tx, user, row);
+    const answer = readAnswer(need, given);
+    if (!answer && need.state === "open") {
+      const range =
+        need.options.length > 0 ? `option: choose from 1 to ${need.options.length}` : "option: there are none";
+      const zh = need.acceptsText ? "请选择一个选项，或写下你的回答。" : "请选择一个选项。";
+      throw new Refusal(
+        "invalid_input",
+        need.acceptsText ? `${range}, or give text that is not empty.` : `${range}.`,
+        zh,
+      );
+    }
+    const closed = answer && (await close(tx, user, id, answer));
+    if (!closed) throw new Refusal("conflict", "This need is already closed.", "这件事已经处理过了。");
+    return needOf(tx, user, closed);
+  },
+);
+
+export const listNeeds: Procedure<Paging, Need[]> = procedure(Paging, async (ctx, user, { limit, offset }) => {
+  const where = { userId: user.id, state: "open" };
+  const rows = await ctx.db.need.findMany({ where, orderBy: { seq: "desc" }, take: limit, skip: offset });
+  return rows.map((row) => needOf(ctx, user, row));
+});
+
+export const countNeeds: Procedure<object, number> = procedure(NoInput, (ctx, user) =>
+  ctx.db.need.count({ where: { userId: user.id, state: "open" } }),
+);

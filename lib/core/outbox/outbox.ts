@@ -1,0 +1,124 @@
+import type { Adapter, Part, SendOutcome } from "@/lib/adapters/channels/adapter";
+import { actorOf } from "@/lib/core/accounts/users";
+import { filesOf, setDelivery } from "@/lib/core/conversations/messages";
+import { ask, openNeeds } from "@/lib/core/needs/needs";
+import { later } from "@/lib/platform/clock";
+import type { Ctx, Tx } from "@/lib/platform/ctx";
+import type { Message } from "@/lib/platform/db/generated/client";
+import type { Job, Lease } from "@/lib/platform/jobs/job";
+import { type Actor, Paging, type Procedure, procedure } from "@/lib/platform/operation";
+import { storable } from "@/lib/platform/text";
+import { decideDelivery } from "./policy";
+import { TEXTS } from "./texts";
+import { undeliveredNeed } from "./undelivered";
+
+declare module "@/lib/platform/ctx" {
+  interface Seams {
+    adapters: readonly Adapter[];
+  }
+}
+
+const UNKNOWN_RETRY_MS = 5_000;
+
+type Route = { ctx: Ctx; lease: Lease; user: Actor; adapter: Adapter; address: string };
+
+/** Commits the intent, then sends. An intent that was already there is a send whose outcome nobody saw. */
+async function sendPart(route: Route, message: Message, part: number, content: Part): Promise<SendOutcome> {
+  const { id: messageId, conversationId } = message;
+  const earlier = await route.lease.commit(async (tx) => {
+    const data = { messageId, part, conversationId, createdAt: tx.clock.now() };
+    const { count } = await tx.db.send.createMany({ data, skipDuplicates: true });
+    return count > 0 ? null : tx.db.send.findUnique({ where: { messageId_part: { messageId, part } } });
+  });
+  if (earlier?.serviceId) return { outcome: "sent", serviceId: earlier.serviceId };
+  if (earlier && !route.adapter.abilities.idempotent) {
+    return { outcome: "unknown", reason: TEXTS[route.user.locale].interrupted };
+  }
+  return route.adapter.send(route.address, content, `${messageId}-${part}`);
+}
+
+async function record(tx: Tx, route: Route, message: Message, part: number, sent: SendOutcome): Promise<void> {
+  const where = { messageId: message.id, part };
+  if (sent.outcome === "sent") return void (await tx.db.send.updateMany({ where, data: sent }));
+
+  const reason = storable(sent.reason);
+  const repeatable = route.adapter.abilities.idempotent ? UNKNOWN_RETRY_MS : undefined;
+  const retryAfterMs = sent.outcome === "refused" ? sent.retryAfterMs : repeatable;
+  if (retryAfterMs !== undefined) {
+    await tx.db.send.deleteMany({ where });
+    return setDelivery(tx, message, { state: "pending", reason, dueAt: later(tx.clock, retryAfterMs) });
+  }
+  await tx.db.send.updateMany({ where, data: { outcome: sent.outcome } });
+  await setDelivery(tx, message, { state: sent.outcome === "refused" ? "failed" : "unknown", reason });
+  const { id: messageId, conversationId, text } = message;
+  const subject = message.threadId ?? conversationId;
+  const earlier = await tx.db.need.count({ where: { userId: message.userId, subject, kind: undeliveredNeed.name } });
+  const payload = { messageId, conversationId, text, reason };
+  await ask(tx, route.user, undeliveredNeed, `undelivered:${messageId}:${earlier}`, {
+    subject,
+    conversationId,
+    payload,
+  });
+}
+
+async function deliver(route: Route, message: Message): Promise<void> {
+  const { ctx, lease, user, adapter } = route;
+  const needClosed = message.needId !== null && (await openNeeds(ctx, user.id, { id: message.needId })).length === 0;
+  const delivery = decideDelivery({ needClosed });
+  if (!delivery.send) {
+    const reason = TEXTS[user.locale][delivery.reason];
+    return lease.commit((tx) => setDelivery(tx, message, { state: delivery.state, reason }));
+  }
+  const parts = adapter.render({ text: message.text, files: filesOf(message) });
+  for (const [index, part] of parts.entries()) {
+    const sent = await sendPart(route, message, index, part);
+    await lease.commit(async (tx) => {
+      await record(tx, route, message, index, sent);
+      const whole = sent.outcome === "sent" && index === parts.length - 1;
+      if (whole) await setDelivery(tx, message, { state: "sent", reason: null });
+    });
+    if (sent.outcome !== "sent") return;
+  }
+}
+
+/** Sends one conversation's messages in order. */
+export const outboxJob: Job = {
+  name: "outbox",
+  priority: "chat",
+  async run(ctx, conversationId, lease) {
+    let route: Route | undefined;
+    while (!lease.spent()) {
+      const message = await ctx.db.message.findFirst({
+        where: { conversationId, state: "pending" },
+        orderBy: { seq: "asc" },
+      });
+      if (!message) return null;
+      if (message.dueAt && message.dueAt > ctx.clock.now()) return message.dueAt;
+      route ??= await routeOf(ctx, lease, conversationId);
+      await deliver(route, message);
+    }
+    return ctx.clock.now();
+  },
+};
+
+async function routeOf(ctx: Ctx, lease: Lease, id: string): Promise<Route> {
+  const { userId, address, channel } = await ctx.db.conversation.findUniqueOrThrow({
+    where: { id },
+    include: { channel: true },
+  });
+  const adapter = ctx.seams.adapters.find(({ kind }) => kind === channel.kind);
+  if (!adapter) throw new Error(`unknown channel kind ${channel.kind}`);
+  return { ctx, lease, user: await actorOf(ctx, userId), adapter, address };
+}
+
+type OutboxRow = Pick<Message, "id" | "text" | "state" | "reason" | "dueAt">;
+
+export const listOutbox: Procedure<Paging, OutboxRow[]> = procedure(Paging, (ctx, user, { limit, offset }) =>
+  ctx.db.message.findMany({
+    where: { userId: user.id, state: { not: null } },
+    select: { id: true, text: true, state: true, reason: true, dueAt: true },
+    orderBy: { seq: "desc" },
+    take: limit,
+    skip: offset,
+  }),
+);

@@ -1,0 +1,163 @@
+import { z } from "zod";
+import { settingsOf } from "@/lib/core/accounts/settings";
+import { actorOf } from "@/lib/core/accounts/users";
+import { LEVELS } from "@/lib/core/agents/level";
+import { ModelSet } from "@/lib/core/agents/model-choice";
+import { every } from "@/lib/platform/clock";
+import type { Ctx, Scope, Tx } from "@/lib/platform/ctx";
+import type { Run, Thread } from "@/lib/platform/db/generated/client";
+import type { Job, Lease } from "@/lib/platform/jobs/job";
+import { wake } from "@/lib/platform/jobs/wake";
+import type { Actor } from "@/lib/platform/operation";
+import { interrupt, queueJob } from "./lifecycle";
+import { note } from "./markup";
+import { abandonSteps } from "./meter";
+import { modelStep } from "./model-step";
+import { commit, isHalted, leave, type Memory, type Next, type Piece } from "./piece";
+import { type ActiveRun, kindOf } from "./run";
+import { Tally } from "./tally";
+import { RUN_JOBS, tell } from "./threads";
+import { PREVIEW_LENGTH } from "./tool";
+import { closeUnrunCalls, toolSteps } from "./tool-step";
+import { toolsFor } from "./toolbox";
+import { loadEntries, openCalls } from "./transcript";
+
+const STOP_POLL_MS = 500;
+
+const StoredPins: z.ZodType<ActiveRun["pins"]> = z.object({
+  models: ModelSet,
+  level: z.enum(LEVELS),
+  folder: z.string(),
+  budgets: z.array(z.string()),
+  timeLimitMs: z.number(),
+  conversationId: z.string(),
+  system: z.string(),
+  tools: z.array(z.string()),
+});
+
+function activeRun(row: Run, { subject }: Thread, pins: ActiveRun["pins"]): ActiveRun {
+  const { id, userId, agentId, threadId, kind, tainted } = row;
+  return { id, userId, agentId, threadId, kind, subject, tainted, pins };
+}
+
+function openRun(scope: Scope, threadId: string): Promise<Run | null> {
+  return scope.db.run.findFirst({ where: { threadId, endedAt: null } });
+}
+
+/** After a crash the run gives up its slot and queues again, behind work that a person waits for. */
+async function recover(tx: Tx, thread: Thread): Promise<void> {
+  const where = { threadId: thread.id, state: "running" };
+  const [run] = await tx.db.run.updateManyAndReturn({
+    where,
+    data: { state: "queued", cause: "recovery", draft: null },
+  });
+  if (!run) return;
+  await abandonSteps(tx, run);
+  const text = note("Errand restarted. Your last step may be incomplete: check it before you rely on it, then go on.");
+  await tell(tx, thread, `recovery:${run.id}:${run.workedMs}`, { text }, "quiet");
+  await wake(tx, queueJob.name, run.userId);
+}
+
+/** Takes a queued run into a slot, pinning what it works with the first time. Null if it cannot run now. */
+async function admit(tx: Tx, user: Actor, thread: Thread): Promise<{ row: Run; run: ActiveRun } | null> {
+  const row = await openRun(tx, thread.id);
+  if (!row || row.state === "waiting") return null;
+  if (row.state === "running") return { row, run: activeRun(row, thread, StoredPins.parse(row.pins)) };
+
+  const kind = kindOf(tx, row);
+  const ref = { ...row, subject: thread.subject };
+  if (kind.admit && !(await kind.admit(tx, user, ref))) return null;
+  const chosen = row.pins ? null : await kind.pin(tx, user, ref);
+  if (!row.pins && !chosen)
+    return interrupt(tx, user, thread.id, { outcome: "failed", fault: { code: "no_model" } }).then(() => null);
+
+  const pins = StoredPins.parse(chosen ? { ...chosen, ...toolsFor(tx, kind.name, chosen) } : row.pins);
+  await tx.db.run.updateMany({ where: { id: row.id }, data: { state: "running", pins } });
+  tx.live.changed(tx, user.id);
+  const run = activeRun(row, thread, pins);
+  if (chosen) for (const hook of tx.seams.hooks) await hook.started?.(tx, run);
+  return { row, run };
+}
+
+/** Aborts when the run is stopped, by this process or another, or when its time is up. */
+function watch(ctx: Ctx, runId: string, remainingMs: number): { signal: AbortSignal; end(): void } {
+  const controller = new AbortController();
+  const stopTimer = ctx.clock.after(remainingMs, () => controller.abort());
+  const stopPolling = every(ctx.clock, STOP_POLL_MS, async () => {
+    // A failed poll changes nothing: the next one, or the step's commit, sees the stop.
+    const running = await ctx.db.run.count({ where: { id: runId, state: "running" } }).catch(() => 1);
+    if (running === 0) controller.abort();
+  });
+  const end = (): void => {
+    stopTimer();
+    stopPolling();
+  };
+  return { signal: controller.signal, end };
+}
+
+async function loop(piece: Piece, fresh: boolean): Promise<Date | null> {
+  if (fresh) await closeUnrunCalls(piece);
+  let next: Next = "go";
+  while (next === "go") {
+    if (piece.lease.spent()) return piece.ctx.clock.now();
+    if (piece.workedMs() >= piece.memory.run.pins.timeLimitMs) {
+      return commit(piece, (tx) => leave(tx, piece, { outcome: "failed", fault: { code: "time_limit" } }));
+    }
+    const calls = openCalls(piece.memory.entries);
+    next = calls.length > 0 ? await toolSteps(piece, calls) : await modelStep(piece);
+  }
+  return next;
+}
+
+async function work(ctx: Ctx, threadId: string, lease: Lease): Promise<Date | null> {
+  const thread = await ctx.db.thread.findUnique({ where: { id: threadId } });
+  if (!thread) return null;
+  const user = await actorOf(ctx, thread.userId);
+  if (lease.cuts > 0) await lease.commit((tx) => recover(tx, thread));
+  const admitted = await lease.commit((tx) => admit(tx, user, thread));
+  if (!admitted) return null;
+
+  const { row, run } = admitted;
+  const last = row.pins ? await ctx.db.step.findFirst({ where: { runId: run.id }, orderBy: { seq: "desc" } }) : null;
+  if (last?.state === "started") await lease.commit((tx) => abandonSteps(tx, run));
+  const { compacted, loaded } = thread;
+  const entries = await loadEntries(ctx, thread);
+  const memory: Memory = {
+    run,
+    entries,
+    compacted,
+    loaded,
+    tally: Tally.parse(row.tally),
+    steps: last?.seq ?? 0,
+    room: PREVIEW_LENGTH,
+  };
+  const { tokensPerDollar } = await settingsOf(ctx, user.id);
+
+  const began = ctx.clock.awakeMs();
+  const watcher = watch(ctx, run.id, run.pins.timeLimitMs - row.workedMs);
+  const signal = AbortSignal.any([lease.signal, watcher.signal]);
+  const workedMs = (): number => row.workedMs + ctx.clock.awakeMs() - began;
+  try {
+    return await loop(
+      { ctx, lease, user, kind: kindOf(ctx, run), tokensPerDollar, memory, signal, workedMs },
+      memory.steps === 0,
+    );
+  } catch (error) {
+    if (isHalted(error)) return null;
+    throw error;
+  } finally {
+    watcher.end();
+  }
+}
+
+async function giveUp(tx: Tx, threadId: string): Promise<void> {
+  const run = await openRun(tx, threadId);
+  if (run)
+    await interrupt(tx, await actorOf(tx, run.userId), threadId, { outcome: "failed", fault: { code: "crashed" } });
+}
+
+export const runJobs: Job[] = [
+  { name: RUN_JOBS.foreground, priority: "chat", run: work, giveUp },
+  { name: RUN_JOBS.background, priority: "background", run: work, giveUp },
+  queueJob,
+];

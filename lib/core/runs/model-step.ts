@@ -1,0 +1,161 @@
+import type { ModelFault, ModelReply, Usage } from "@/lib/adapters/models/types";
+import { say } from "@/lib/core/conversations/messages";
+import { later } from "@/lib/platform/clock";
+import type { Tx } from "@/lib/platform/ctx";
+import type { FileRef } from "@/lib/platform/files/types";
+import { wake } from "@/lib/platform/jobs/wake";
+import { escapeMarkdown } from "@/lib/platform/text";
+import { decideSpend, readBudgets } from "./budgets";
+import { drafter } from "./draft";
+import { type Fault, isProviderFault } from "./fault";
+import { intake } from "./intake";
+import { queueJob } from "./lifecycle";
+import { note, withoutNotes } from "./markup";
+import { chargedUsage, endStep, expectedUsage, meter, stepText } from "./meter";
+import { DEFAULT_TIMEOUT_SECONDS, sendToModel } from "./model";
+import { append, commit, leave, type Next, newStep, type Piece } from "./piece";
+import { type Plan, planCall } from "./plans";
+import { copyAttachments } from "./request";
+import { kindOf } from "./run";
+import { decideRetry, STALE_LIMIT, STALE_WARNING } from "./tally";
+import { describeFault, TEXTS } from "./texts";
+
+/** A blocked run is woken when a call ends. This covers a call that ends just as it blocks. */
+const RECHECK_MS = 5_000;
+const STALE_NOTE = "Your last steps gave nothing new. Try another way, or stop and say what is in the way.";
+
+type Begun = { plan: Plan; step: { id: string; budgets: string[] }; expected: Usage };
+
+function fail(tx: Tx, piece: Piece, fault: Fault): Promise<null> {
+  return leave(tx, piece, { outcome: "failed", fault });
+}
+
+function blockedRuns(tx: Tx, piece: Piece, providerId: string): Promise<{ kind: string }[]> {
+  return tx.db.run.findMany({
+    where: { userId: piece.user.id, state: "running", blockedOn: providerId },
+    select: { kind: true },
+  });
+}
+
+/** Budgets and the provider's concurrency limit, in which a watching person goes first. */
+async function mayCall(tx: Tx, piece: Piece, { model: { provider } }: Plan): Promise<"go" | "busy" | "spent"> {
+  const { userId, pins } = piece.memory.run;
+  const select = { providerId: true, budgets: true, charge: true };
+  const inFlight = await tx.db.step.findMany({ where: { userId, state: "started" }, select });
+  const spend = decideSpend(await readBudgets(tx, userId, pins.budgets), inFlight);
+  if (spend !== "go") return spend;
+  const ahead = piece.kind.foreground
+    ? []
+    : (await blockedRuns(tx, piece, provider.id)).filter((run) => kindOf(tx, run).foreground);
+  return inFlight.filter(({ providerId }) => providerId === provider.id).length + ahead.length < provider.concurrency
+    ? "go"
+    : "busy";
+}
+
+async function begin(tx: Tx, piece: Piece): Promise<Begun | { next: Next }> {
+  await intake(tx, piece);
+  const { run, tally } = piece.memory;
+  if (tally.stale >= STALE_LIMIT) return { next: await fail(tx, piece, { code: "no_progress" }) };
+  const reply = piece.memory.entries.findLast(({ body }) => body.role === "assistant");
+  const warning = `stale:${reply?.key}`;
+  if (reply && tally.stale === STALE_WARNING && !piece.memory.entries.some(({ key }) => key === warning)) {
+    await append(tx, piece, warning, { role: "user", text: note(STALE_NOTE) });
+  }
+
+  const plan = await planCall(tx, piece);
+  if (!plan) return { next: await fail(tx, piece, { code: "no_model" }) };
+  const allowed = await mayCall(tx, piece, plan);
+  if (allowed === "spent") return { next: await leave(tx, piece, await piece.kind.exhausted(tx, piece.user, run)) };
+  const { provider, spec } = plan.model;
+  if (allowed === "busy") {
+    await tx.db.run.updateMany({ where: { id: run.id }, data: { blockedOn: provider.id } });
+    return { next: later(tx.clock, RECHECK_MS) };
+  }
+
+  const expected = expectedUsage(plan.model, plan.inputTokens);
+  const place = newStep(tx, piece);
+  const step = { id: `${run.id}-${place.seq}`, budgets: run.pins.budgets };
+  const estimate = meter(plan.model, expected, place.createdAt, piece.tokensPerDollar);
+  const data = {
+    ...place,
+    ...step,
+    ...estimate,
+    kind: plan.kind,
+    name: spec.name,
+    providerId: provider.id,
+    state: "started",
+  };
+  await tx.db.step.createMany({ data });
+  return { plan, step, expected };
+}
+
+async function afterFault(tx: Tx, piece: Piece, { plan, step }: Begun, fault: ModelFault): Promise<Next> {
+  const { run, tally } = piece.memory;
+  const { provider } = plan.model;
+  const { fallback } = run.pins.models;
+  const waitable = fault.code === "passing" || fault.code === "aborted";
+  const aside = plan.kind === "vision";
+  if (plan.makeDo && !waitable && (aside || !isProviderFault(fault))) return plan.makeDo(tx, step.id);
+
+  const now = tx.clock.now().getTime();
+  const retry = decideRetry(tally, {
+    fault,
+    now,
+    inputTokens: plan.inputTokens,
+    hasFallback: !aside && fallback !== null,
+  });
+  const failure = { code: fault.code, detail: fault.detail, provider: { id: provider.id, name: provider.name } };
+  piece.memory.tally = retry ?? { ...tally, failures: 0 };
+  if (!retry) return aside && plan.makeDo ? plan.makeDo(tx, step.id) : fail(tx, piece, failure);
+
+  if (fallback && isProviderFault(fault)) {
+    const { locale } = piece.user;
+    const text = `${describeFault({ ...failure, detail: "" }, locale)} ${TEXTS[locale].fellBack(escapeMarkdown(fallback.name))}`;
+    // Once for as long as the provider stays as it is, not once per run.
+    const key = `provider:${provider.id}:${provider.updatedAt.getTime()}:${fault.code}`;
+    await say(tx, { id: run.pins.conversationId, userId: run.userId }, key, { class: "need", text });
+  }
+  return "go";
+}
+
+async function finish(
+  tx: Tx,
+  piece: Piece,
+  begun: Begun,
+  result: ModelReply | ModelFault,
+  files: FileRef[],
+): Promise<Next> {
+  const { plan, step, expected } = begun;
+  const metered = meter(plan.model, chargedUsage(result, expected), tx.clock.now(), piece.tokensPerDollar);
+  const text = stepText(result.ok ? withoutNotes(result.text) : result.detail);
+  await endStep(tx, step, { ...metered, state: result.ok ? "ok" : "failed", result: text });
+  if ((await blockedRuns(tx, piece, plan.model.provider.id)).length > 0) await wake(tx, queueJob.name, piece.user.id);
+  if (!result.ok) return afterFault(tx, piece, begun, result);
+  piece.memory.tally = { ...piece.memory.tally, failures: 0 };
+  return plan.settle(tx, step.id, result, files);
+}
+
+/** One model call: its intent commits first, so that its estimate counts while it is in flight. */
+export async function modelStep(piece: Piece): Promise<Next> {
+  const { ctx, memory } = piece;
+  if (memory.tally.retryAt > ctx.clock.now().getTime()) return new Date(memory.tally.retryAt);
+  const begun = await commit(piece, (tx) => begin(tx, piece));
+  if ("next" in begun) return begun.next;
+
+  const { plan } = begun;
+  const { name, temperature, maxOutputTokens, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = plan.model.spec;
+  await copyAttachments(piece);
+  const request = {
+    ...(await plan.request()),
+    model: name,
+    temperature,
+    maxOutputTokens,
+    timeoutMs: timeoutSeconds * 1_000,
+  };
+  const draft = piece.kind.foreground && plan.kind === "model" ? drafter(ctx, memory.run) : null;
+  const options = { signal: piece.signal, onText: draft?.onText };
+  const result = await sendToModel(ctx, piece.user, plan.model.endpoint, request, options).finally(() => draft?.end());
+  const words = plan.kind === "model" && result.ok && result.calls.length === 0 ? result.text : "";
+  const files = (words && (await piece.kind.filesOf?.(ctx, memory.run, words))) || [];
+  return commit(piece, (tx) => finish(tx, piece, begun, result, files));
+}

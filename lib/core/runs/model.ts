@@ -1,0 +1,45 @@
+import { callModel } from "@/lib/adapters/models/call";
+import { knownContextTokens } from "@/lib/adapters/models/prices";
+import type { CallOptions, Endpoint, ModelFault, ModelReply, ModelRequest } from "@/lib/adapters/models/types";
+import { fetchFor } from "@/lib/core/accounts/network";
+import type { ModelChoice, ModelSpec } from "@/lib/core/agents/model-choice";
+import { endpointOf, type Provider, providerOf } from "@/lib/core/agents/providers";
+import type { Ctx, Tx } from "@/lib/platform/ctx";
+import type { Provider as ProviderRow } from "@/lib/platform/db/generated/client";
+import type { Actor } from "@/lib/platform/operation";
+
+export type Model = { endpoint: Endpoint; spec: ModelSpec };
+export type ProvidedModel = Model & { provider: Provider; contextTokens: number };
+
+export const DEFAULT_TIMEOUT_SECONDS = 180;
+/** For a model that nobody knows. If it is too much, the provider's first refusal corrects it. */
+const ASSUMED_CONTEXT_TOKENS = 64_000;
+/** Ollama never refuses: it cuts the prompt to this size unless its server was told otherwise. */
+const OLLAMA_CONTEXT_TOKENS = 4_096;
+
+/** Reads a choice's provider as it is now, and locks it so that its calls are counted one at a time. */
+export async function lockModel(
+  tx: Tx,
+  userId: string,
+  { providerId, ...chosen }: ModelChoice,
+): Promise<ProvidedModel | null> {
+  const [row] = await tx.db.$queryRaw<ProviderRow[]>`
+    SELECT * FROM "Provider" WHERE "id" = ${providerId} AND "userId" = ${userId} FOR NO KEY UPDATE`;
+  if (!row) return null;
+  const provider = providerOf(row);
+  const endpoint = endpointOf(tx, row);
+  const spec = provider.model.name === chosen.name ? { ...provider.model, ...chosen } : chosen;
+  const usual = endpoint.preset === "ollama" ? OLLAMA_CONTEXT_TOKENS : knownContextTokens(endpoint, spec.name);
+  return { provider, endpoint, spec, contextTokens: spec.contextTokens ?? usual ?? ASSUMED_CONTEXT_TOKENS };
+}
+
+/** The one place that calls a model. Its callers record a step for each call. */
+export async function sendToModel(
+  ctx: Ctx,
+  user: Actor,
+  endpoint: Endpoint,
+  request: ModelRequest,
+  options: Pick<CallOptions, "signal" | "onText">,
+): Promise<ModelReply | ModelFault> {
+  return callModel(endpoint, request, { ...options, fetch: await fetchFor(ctx, user), clock: ctx.clock });
+}

@@ -1,0 +1,86 @@
+import { z } from "zod";
+import { estimateTokens } from "@/lib/adapters/models/tokens";
+import type { Call } from "@/lib/adapters/models/types";
+import type { Scope } from "@/lib/platform/ctx";
+import type { Entry as EntryRow, Prisma } from "@/lib/platform/db/generated/client";
+import { FileRef } from "@/lib/platform/files/types";
+import { storableDeep } from "@/lib/platform/text";
+
+const Input = z.object({
+  role: z.literal("user"),
+  text: z.string(),
+  files: z.array(FileRef).optional(),
+  /** The text is the person's own words. */
+  person: z.boolean().optional(),
+  messageId: z.string().optional(),
+});
+
+const Body = z.discriminatedUnion("role", [
+  Input,
+  z.object({
+    role: z.literal("assistant"),
+    text: z.string(),
+    calls: z.array(
+      z.object({ id: z.string(), name: z.string(), arguments: z.string(), broken: z.string().optional() }),
+    ),
+    opaque: z.object({ origin: z.string(), data: z.unknown() }).optional(),
+  }),
+  /** `image` is relative to the run's folder. */
+  z.object({ role: z.literal("tool"), callId: z.string(), text: z.string(), image: z.string().optional() }),
+  z.object({ role: z.literal("summary"), text: z.string() }),
+]);
+
+export type Body = z.infer<typeof Body>;
+export type Input = Omit<z.infer<typeof Input>, "role">;
+export type Entry = { key: string; seq: number; tokens: number; body: Body };
+
+/** A call that has no result yet. Its step's id comes from its place, so it is the same after a crash. */
+export type OpenCall = Call & { stepId: string };
+
+const FRAME_TOKENS = 8;
+
+/** The columns that hold a body. */
+export function stored(body: Body): { body: Prisma.InputJsonObject; tokens: number } {
+  const more = body.role === "assistant" ? JSON.stringify([body.calls, body.opaque?.data]) : "";
+  return {
+    body: storableDeep(body) as Prisma.InputJsonObject,
+    tokens: estimateTokens(body.text + more) + FRAME_TOKENS,
+  };
+}
+
+export function entryOf(
+  { key, tokens, body }: Pick<EntryRow, "key" | "tokens"> & { body: unknown },
+  seq: number,
+): Entry {
+  return { key, seq, tokens, body: Body.parse(body) };
+}
+
+/** What a model is shown, in order: a kept first input, the newest summary, and all that the summary does not cover. */
+export function visible(entries: Entry[], compacted: number, keepsFirst: boolean): Entry[] {
+  const summary = entries.findLast(({ body }) => body.role === "summary");
+  if (!summary) return entries;
+  const first = entries.filter(({ seq }) => keepsFirst && seq === 1);
+  return [...first, summary, ...entries.filter(({ seq, body }) => seq > compacted && body.role !== "summary")];
+}
+
+/** The entries that a model may still be shown, by seq. */
+export async function loadEntries(scope: Scope, thread: { id: string; compacted: number }): Promise<Entry[]> {
+  const where = { threadId: thread.id, OR: [{ seq: { gt: thread.compacted } }, { seq: 1 }] };
+  const rows = await scope.db.entry.findMany({ where, orderBy: { seq: "asc" } });
+  return rows.map((row) => entryOf(row, row.seq ?? 0));
+}
+
+export function openCalls(entries: Entry[]): OpenCall[] {
+  const index = entries.findLastIndex(({ body }) => body.role === "assistant");
+  const reply = entries[index];
+  if (reply?.body.role !== "assistant") return [];
+  const answered = new Set(entries.slice(index).map(({ key }) => key));
+  const calls = reply.body.calls.map((call, place) => ({ ...call, stepId: `${reply.key}-${place}` }));
+  return calls.filter(({ stepId }) => !answered.has(stepId));
+}
+
+/** What the person said to this run, oldest first. */
+export async function personInputs(scope: Scope, runId: string): Promise<Input[]> {
+  const where = { runId, body: { path: ["person"], equals: true } };
+  return (await scope.db.entry.findMany({ where, orderBy: { seq: "asc" } })).map(({ body }) => Input.parse(body));
+}

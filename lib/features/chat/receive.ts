@@ -1,0 +1,154 @@
+import { z } from "zod";
+import { markInbound, updateConversation, webConversation } from "@/lib/core/conversations/conversations";
+import { filesOf, hear, MESSAGE_LIMIT, type Message, messageOfRow, say } from "@/lib/core/conversations/messages";
+import { answerNeed, needOf, openNeeds } from "@/lib/core/needs/needs";
+import { readAnswer } from "@/lib/core/needs/read-answer";
+import { data, note } from "@/lib/core/runs/markup";
+import { createThread, type ThreadRef, tell } from "@/lib/core/runs/threads";
+import type { Input } from "@/lib/core/runs/transcript";
+import { followUp } from "@/lib/features/tasks/tasks";
+import type { Tx } from "@/lib/platform/ctx";
+import type { Conversation, Message as MessageRow } from "@/lib/platform/db/generated/client";
+import { isRefusal, Refusal } from "@/lib/platform/errors";
+import { inside } from "@/lib/platform/files/paths";
+import { FileRef } from "@/lib/platform/files/types";
+import { newId } from "@/lib/platform/ids";
+import { type Actor, type Command, command, sizedText } from "@/lib/platform/operation";
+import { clip, escapeMarkdown, oneLine } from "@/lib/platform/text";
+import { commandIn } from "./commands";
+import { CHAT } from "./kind";
+
+const TOLD_PUSHES = 8;
+const QUOTE_LENGTH = 2_000;
+
+type Heard = { tx: Tx; user: Actor; conversation: Conversation; message: MessageRow; quoted: MessageRow | null };
+
+function inputOf(message: MessageRow): Input {
+  return { text: message.text, files: filesOf(message), person: true, messageId: message.id };
+}
+
+async function chatThread(tx: Tx, { id, userId, agentId, threadId }: Conversation): Promise<ThreadRef> {
+  if (threadId) return { id: threadId, userId, agentId, kind: CHAT };
+  const thread = await createThread(tx, { userId, agentId, kind: CHAT, subject: id });
+  await updateConversation(tx, id, { threadId: thread.id });
+  return thread;
+}
+
+/** The chat learns what was pushed only when the person next talks, so a push never costs a model call. */
+async function tellPushes(tx: Tx, { id, toldSeq }: Conversation, thread: ThreadRef): Promise<void> {
+  const where = { conversationId: id, seq: { gt: toldSeq }, class: { in: ["result", "need", "reminder"] } };
+  const pushes = await tx.db.message.findMany({ where, orderBy: { seq: "desc" }, take: TOLD_PUSHES });
+  const [newest] = pushes;
+  if (!newest) return;
+  const said = pushes
+    .reverse()
+    .map((push) =>
+      data([clip(push.text, QUOTE_LENGTH), ...filesOf(push).map(({ path }) => `File: ${path}`)].join("\n")),
+    );
+  await tell(
+    tx,
+    thread,
+    `pushes:${newest.id}`,
+    { text: note(`Already delivered to the person:\n${said.join("\n")}`) },
+    "quiet",
+  );
+  await updateConversation(tx, id, { toldSeq: newest.seq });
+}
+
+async function talk({ tx, conversation, message, quoted }: Heard): Promise<void> {
+  const thread = await chatThread(tx, conversation);
+  await tellPushes(tx, conversation, thread);
+  if (quoted) {
+    const text = note(`The person replies to this message:\n${data(clip(quoted.text, QUOTE_LENGTH))}`);
+    await tell(tx, thread, `quote:${message.id}`, { text }, "quiet");
+  }
+  await tell(tx, thread, `message:${message.id}`, inputOf(message), "person");
+}
+
+/** A reply to an open need answers it. False if it is no answer. */
+async function answer({ tx, user, message, quoted }: Heard): Promise<boolean> {
+  // An answer carries no files, so a reply with some goes on to the task whole.
+  if (!quoted?.needId || filesOf(message).length > 0) return false;
+  const [need] = await openNeeds(tx, user.id, { id: quoted.needId });
+  if (!need || !readAnswer(needOf(tx, user, need), { text: message.text })) return false;
+  await answerNeed.run(tx, user, { id: need.id, text: message.text });
+  return true;
+}
+
+/** Sends a stored message where it belongs: a command, an answer, a follow-up, or talk. Gives any reply that code makes. */
+async function dispatch(heard: Heard): Promise<string | null> {
+  const { tx, user, conversation, message, quoted } = heard;
+  const given = commandIn(message.text);
+  if (given) return given.run(tx, user, conversation, given.argument);
+  if (await answer(heard)) return null;
+  const task = quoted?.threadId
+    ? await tx.db.task.findFirst({ where: { threadId: quoted.threadId, userId: user.id } })
+    : null;
+  if (!task || !quoted) await talk(heard);
+  else
+    await followUp(
+      tx,
+      user,
+      task,
+      `message:${message.id}`,
+      inputOf(message),
+      `It replies to: ${clip(oneLine(quoted.text), 300)}`,
+    );
+  return null;
+}
+
+type Inbound = { key: string; text: string; files: FileRef[]; replyTo?: string | null };
+
+/** Takes one message from a person, on any channel. A repeated key gives the first message and does nothing more. */
+async function receive(
+  tx: Tx,
+  user: Actor,
+  conversationId: string,
+  { key, text, files, replyTo }: Inbound,
+): Promise<MessageRow> {
+  const conversation = await markInbound(tx, conversationId);
+  const quoted = replyTo ? await tx.db.message.findFirst({ where: { id: replyTo, conversationId } }) : null;
+  if (replyTo && !quoted)
+    throw new Refusal("not_found", "replyTo: this conversation has no such message.", "要回复的消息不存在。");
+  const threadId = commandIn(text) ? null : quoted?.threadId;
+  const message = await hear(tx, conversation, key, { text, files, replyToId: quoted?.id, threadId });
+  if (!message) return tx.db.message.findUniqueOrThrow({ where: { conversationId_key: { conversationId, key } } });
+
+  // A refusal undoes what the message began, but the message is kept, and the reason is said.
+  const routed = commandIn(text) !== null || Boolean(threadId);
+  if (routed) await tx.db.$executeRaw`SAVEPOINT dispatch`;
+  const words = await dispatch({ tx, user, conversation, message, quoted }).catch(async (error: unknown) => {
+    if (!routed || !isRefusal(error)) throw error;
+    await tx.db.$executeRaw`ROLLBACK TO SAVEPOINT dispatch`;
+    return escapeMarkdown(error.words[user.locale]);
+  });
+  if (words) await say(tx, conversation, `reply:${message.id}`, { class: "reply", text: words });
+  return message;
+}
+
+type Sending = { to: string; content: string; replyTo?: string | null; files: FileRef[]; key?: string };
+
+export const sendMessage: Command<Sending, Message> = command(
+  z
+    .object({
+      to: z.string().regex(/^agent:.{1,100}$/, 'must be "agent:<id>"'),
+      content: sizedText(MESSAGE_LIMIT),
+      replyTo: z.string().max(100).nullish(),
+      files: z.array(FileRef).max(20).default([]),
+      /** Chosen by the sender, so that sending again after a lost response makes no second message. */
+      key: z.string().min(1).max(100).optional(),
+    })
+    .refine(({ content, files }) => content.trim() !== "" || files.length > 0, {
+      path: ["content"],
+      error: "must not be empty",
+    }),
+  async (tx, user, { to, content, replyTo, files, key = newId() }) => {
+    const { id, agentId } = await webConversation(tx, user.id, to.slice("agent:".length));
+    const attached = files.map(({ path, size }) => ({ path: inside("", path), size }));
+    return messageOfRow(
+      await receive(tx, user, id, { key: `web:${key}`, text: content, files: attached, replyTo }),
+      user,
+      agentId,
+    );
+  },
+);

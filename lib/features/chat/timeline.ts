@@ -1,0 +1,134 @@
+import { z } from "zod";
+import { requireAgent } from "@/lib/core/agents/agents";
+import { findWebConversation } from "@/lib/core/conversations/conversations";
+import { filesOf, INBOUND, recentMessages } from "@/lib/core/conversations/messages";
+import { type Need, needOf } from "@/lib/core/needs/needs";
+import { type Run, runsOf, type Step } from "@/lib/core/runs/steps";
+import { type Task, tasksOf } from "@/lib/features/tasks/views";
+import type { Scope } from "@/lib/platform/ctx";
+import type { Message } from "@/lib/platform/db/generated/client";
+import type { FileRef } from "@/lib/platform/files/types";
+import { type Actor, type Procedure, procedure } from "@/lib/platform/operation";
+import { clip, oneLine } from "@/lib/platform/text";
+
+const MOST_MESSAGES = 2_000;
+
+export type MessageItem = {
+  type: "message";
+  id: string;
+  mine: boolean;
+  /** inbound, reply, reminder, need or result. */
+  class: string;
+  text: string;
+  files: FileRef[];
+  quote: { id: string; text: string } | null;
+  /** Tasks that this message of the person's started. */
+  started: Task[];
+  /** The task that it came from or went to, and that a reply to it enters. */
+  task: Task | null;
+  /** The need that it asks, open or closed. */
+  need: Need | null;
+  createdAt: Date;
+};
+
+export type TimelineItem =
+  | MessageItem
+  /** What the model said between steps. */
+  | { type: "words"; id: string; text: string; createdAt: Date }
+  /** Tool calls in a row. */
+  | { type: "steps"; id: string; steps: Step[]; createdAt: Date };
+
+export type Timeline = {
+  agent: { id: string; name: string };
+  /** Oldest first. */
+  items: TimelineItem[];
+  hasMore: boolean;
+  /** The turn at work. Its streamed text is the draft with this run's id. */
+  turn: { runId: string; retryAt: Date | null } | null;
+};
+
+async function messageItems(scope: Scope, user: Actor, rows: Message[]): Promise<MessageItem[]> {
+  const ids = (key: "id" | "threadId" | "needId" | "replyToId"): string[] => [
+    ...new Set(rows.flatMap((row) => row[key] ?? [])),
+  ];
+  const userId = user.id;
+  const quoted = await scope.db.message.findMany({
+    where: { userId, id: { in: ids("replyToId") } },
+    select: { id: true, text: true },
+  });
+  const needs = await scope.db.need.findMany({ where: { userId, id: { in: ids("needId") } } });
+  const linked = [{ originMessageId: { in: ids("id") } }, { threadId: { in: ids("threadId") } }];
+  const taskRows = await scope.db.task.findMany({ where: { userId, OR: linked }, orderBy: { number: "asc" } });
+  const tasks = await tasksOf(scope, userId, taskRows);
+  return rows.map((row) => {
+    const { id, text, createdAt } = row;
+    const quote = quoted.find((message) => message.id === row.replyToId);
+    const need = needs.find((candidate) => candidate.id === row.needId);
+    return {
+      type: "message",
+      id,
+      mine: row.class === INBOUND,
+      class: row.class,
+      text,
+      files: filesOf(row),
+      quote: quote ? { id: quote.id, text: clip(oneLine(quote.text), 200) } : null,
+      started: tasks.filter((_, index) => taskRows[index]?.originMessageId === id),
+      task: tasks.find((_, index) => taskRows[index]?.threadId === row.threadId) ?? null,
+      need: need ? needOf(scope, user, need) : null,
+      createdAt,
+    };
+  });
+}
+
+/** A run's words and tool calls. Words with no call after them became the reply, or were not sent. */
+function stepItems({ steps }: Run): TimelineItem[] {
+  return steps.flatMap((step, index): TimelineItem[] => {
+    const { id, kind, output, createdAt } = step;
+    if (kind === "tool") return [{ type: "steps", id, steps: [step], createdAt }];
+    return kind === "model" && output && steps[index + 1]?.kind === "tool"
+      ? [{ type: "words", id, text: output, createdAt }]
+      : [];
+  });
+}
+
+function inOrder(items: TimelineItem[]): TimelineItem[] {
+  const rank = (item: TimelineItem): number => (item.type !== "message" ? 1 : item.mine ? 0 : 2);
+  const ordered: TimelineItem[] = [];
+  for (const item of items.toSorted((a, b) => a.createdAt.getTime() - b.createdAt.getTime() || rank(a) - rank(b))) {
+    const last = ordered.at(-1);
+    if (item.type === "steps" && last?.type === "steps") last.steps.push(...item.steps);
+    else ordered.push(item);
+  }
+  return ordered;
+}
+
+/** The web conversation with an agent: its last `count` messages, or more if that is needed to include `reach`. */
+export const getTimeline: Procedure<{ agentId: string; count: number; reach?: string }, Timeline> = procedure(
+  z.object({
+    agentId: z.string().max(100),
+    count: z.coerce.number().int().min(1).default(40),
+    reach: z.string().max(100).optional(),
+  }),
+  async (ctx, user, { agentId, count, reach }) => {
+    const { id, name } = await requireAgent(ctx, user.id, agentId);
+    const conversation = await findWebConversation(ctx, user.id, agentId);
+    if (!conversation) return { agent: { id, name }, items: [], hasMore: false, turn: null };
+
+    const conversationId = conversation.id;
+    const target = reach ? await ctx.db.message.findFirst({ where: { id: reach, conversationId } }) : null;
+    const since = target ? await ctx.db.message.count({ where: { conversationId, seq: { gte: target.seq } } }) : 0;
+    const wanted = Math.min(Math.max(count, since + 2), MOST_MESSAGES);
+    // Runs come first: a turn that ends in between then shows its reply and a spinner, rather than neither.
+    const runs = await runsOf(ctx, user, conversationId, wanted);
+    const rows = await recentMessages(ctx, conversation, wanted + 1);
+    const messages = await messageItems(ctx, user, rows.slice(-wanted));
+    const from = messages[0]?.createdAt ?? ctx.clock.now();
+    const open = runs.find(({ state }) => state !== "ended");
+    return {
+      agent: { id, name },
+      items: inOrder([...messages, ...runs.flatMap(stepItems).filter(({ createdAt }) => createdAt >= from)]),
+      hasMore: rows.length > wanted && wanted < MOST_MESSAGES,
+      turn: open ? { runId: open.id, retryAt: open.retryAt } : null,
+    };
+  },
+);

@@ -1,0 +1,201 @@
+import { z } from "zod";
+import { filesOf, INBOUND, MESSAGE_LIMIT, recentMessages } from "@/lib/core/conversations/messages";
+import { answerNeed, openNeeds } from "@/lib/core/needs/needs";
+import { data } from "@/lib/core/runs/markup";
+import type { Hook } from "@/lib/core/runs/run";
+import { defineTool, type Receipt, type Tool, type ToolCall } from "@/lib/core/runs/tool";
+import { type Input, personInputs } from "@/lib/core/runs/transcript";
+import type { Scope } from "@/lib/platform/ctx";
+import type { Task as TaskRow } from "@/lib/platform/db/generated/client";
+import { Refusal } from "@/lib/platform/errors";
+import { dollars } from "@/lib/platform/money";
+import { clip, escapeMarkdown, oneLine } from "@/lib/platform/text";
+import { questionNeed } from "./needs";
+import { placement } from "./placement";
+import { followUp, nameOf, openTask, requireTask, stop, Title } from "./tasks";
+import { TEXTS } from "./texts";
+import { findTasks, getTaskDetails, OPEN, type Task } from "./views";
+
+const CHAT = "chat";
+const RECENT_MESSAGES = 8;
+const LISTED_TASKS = 6;
+
+const inChat = { effect: "write", kinds: [CHAT], risk: () => ({ bookkeeping: true }) } as const;
+const TaskNumber = z.coerce.number().int().min(1).max(1_000_000_000);
+
+function receipt({ user }: ToolCall, verb: "started" | "passedOn" | "stopped", task: TaskRow): Receipt {
+  return { text: TEXTS[user.locale][verb](escapeMarkdown(nameOf(task))), threadId: task.threadId };
+}
+
+/** All that the person said this turn, as one input. Tools pass this on, so a model cannot put words in their mouth. */
+async function ownWords(scope: Scope, { run }: ToolCall): Promise<Input & { ids: (string | undefined)[] }> {
+  const inputs = await personInputs(scope, run.id);
+  const ids = inputs.map(({ messageId }) => messageId);
+  return {
+    text: inputs.map(({ text }) => text).join("\n"),
+    files: inputs.flatMap(({ files }) => files ?? []),
+    messageId: ids.at(-1),
+    ids,
+  };
+}
+
+/** An agent reaches only its own tasks, since another's may have wider permissions. */
+async function ownTask(scope: Scope, { user, run }: ToolCall, number: number): Promise<TaskRow> {
+  const task = await requireTask(scope, user.id, { number });
+  if (task.agentId !== run.agentId)
+    throw new Refusal("forbidden", `Task #${number} is another agent's. The person can reach it on its page.`);
+  return task;
+}
+
+const taskStart = defineTool({
+  ...inChat,
+  name: "task_start",
+  description: "Start a background task. It sees the person's message and attachments, and delivers its own result.",
+  input: z.object({
+    title: Title.describe("A few words, in the person's language"),
+    goal: z.string().min(1).max(MESSAGE_LIMIT).describe("What to do and deliver, with all that you know it needs"),
+  }),
+  run: async (input, call) => async (tx) => {
+    const { user, run, stepId } = call;
+    const { text, files = [], messageId, ids } = await ownWords(tx, call);
+    if (placement(text) === "foreground")
+      throw new Refusal(
+        "forbidden",
+        "The person asked for this to be done here, not in the background. Do it yourself.",
+      );
+    const { conversationId, level } = run.pins;
+    const recent = (await recentMessages(tx, { id: conversationId, userId: user.id }, RECENT_MESSAGES)).filter(
+      ({ id }) => !ids.includes(id),
+    );
+    const task = await openTask(tx, user, {
+      ...input,
+      key: `step:${stepId}`,
+      agentId: run.agentId,
+      conversationId,
+      level,
+      originMessageId: messageId,
+      brief: { words: text ? [text] : [], recent },
+      files: [...recent.filter((message) => message.class === INBOUND).flatMap(filesOf), ...files],
+    });
+    return {
+      text: `Task #${task.number} has started. Tell the person in one line, without its number.`,
+      receipt: receipt(call, "started", task),
+    };
+  },
+});
+
+const taskUpdate = defineTool({
+  ...inChat,
+  name: "task_update",
+  description: "Pass the person's message to one of your tasks, to change or continue it, even if it has ended.",
+  input: z.object({
+    number: TaskNumber,
+    note: z.string().max(4_000).optional().describe("Context that the message lacks"),
+  }),
+  run:
+    async ({ number, note }, call) =>
+    async (tx) => {
+      const task = await ownTask(tx, call, number);
+      const { ids: _ids, ...input } = await ownWords(tx, call);
+      const about = note ? `The chat agent's reading of it, which is not their words: ${oneLine(note)}` : "";
+      await followUp(tx, call.user, task, `step:${call.stepId}`, input, about);
+      return { text: "Passed on. The task will report by itself.", receipt: receipt(call, "passedOn", task) };
+    },
+});
+
+const taskAnswer = defineTool({
+  ...inChat,
+  name: "task_answer",
+  description: "Settle a task's open question with the person's message, only if it answers that question.",
+  input: z.object({ number: TaskNumber }),
+  run:
+    async ({ number }, call) =>
+    async (tx) => {
+      if (call.run.tainted)
+        throw new Refusal(
+          "forbidden",
+          "After reading outside text you cannot answer for the person. Ask them to reply to the question itself.",
+        );
+      const task = await ownTask(tx, call, number);
+      const [need] = await openNeeds(tx, call.user.id, { subject: task.threadId, kind: questionNeed.name });
+      if (!need)
+        throw new Refusal("conflict", "That task has no open question now. Use task_update to pass the message on.");
+      await answerNeed.run(tx, call.user, { id: need.id, text: (await ownWords(tx, call)).text });
+      return { text: "Answered with their words. The task goes on.", receipt: receipt(call, "passedOn", task) };
+    },
+});
+
+const taskStop = defineTool({
+  ...inChat,
+  name: "task_stop",
+  description: "Stop a task, when the person asks to cancel it.",
+  onDemand: [CHAT],
+  input: z.object({ number: TaskNumber }),
+  run:
+    async ({ number }, call) =>
+    async (tx) => {
+      const task = await ownTask(tx, call, number);
+      return (await stop(tx, call.user, task))
+        ? { text: "Stopped.", receipt: receipt(call, "stopped", task) }
+        : "It had already ended.";
+    },
+});
+
+const lineOf = (task: Task): string =>
+  `${nameOf(task)} [${task.status}]${task.open && task.progress ? ` ${clip(oneLine(task.progress), 120)}` : ""}`;
+
+const taskFind = defineTool({
+  name: "task_find",
+  description:
+    "Look up a task's status, cost, last message and files by number, or list older tasks by a word in their title.",
+  effect: "read",
+  kinds: [CHAT],
+  onDemand: [CHAT],
+  input: z.object({ number: TaskNumber.optional(), title: z.string().max(200).optional() }),
+  async run({ number, title = "" }, call) {
+    const { ctx, user, run } = call;
+    if (number === undefined) {
+      const contains = title.replace(/[\\%_]/g, "\\$&");
+      const tasks = await findTasks(
+        ctx,
+        user.id,
+        { agentId: run.agentId, title: { contains, mode: "insensitive" } },
+        30,
+      );
+      return tasks.length > 0 ? data(tasks.map(lineOf).join("\n")) : "No task has that in its title.";
+    }
+    const task = await getTaskDetails.run(ctx, user, { id: (await ownTask(ctx, call, number)).id });
+    const cost = task.unpricedTokens > 0 ? `${task.unpricedTokens} tokens at an unknown price` : dollars(task.spentUsd);
+    const last = task.runs.at(-1)?.failure ?? task.messages.findLast(({ mine }) => !mine)?.text ?? "";
+    return {
+      text: [lineOf(task), `Used: ${cost}`, last, ...task.folder.files.map(({ path }) => path)].join("\n"),
+      untrusted: true,
+    };
+  },
+});
+
+export const taskChatTools: Tool[] = [taskStart, taskUpdate, taskAnswer, taskStop, taskFind];
+
+/** Shows a chat its agent's open and latest tasks, and their open questions. */
+export const taskContext: Hook = {
+  async context(scope, user, { kind, agentId }) {
+    if (kind !== CHAT) return null;
+    const latest = await findTasks(scope, user.id, { agentId }, LISTED_TASKS);
+    const oldest = latest[LISTED_TASKS - 1];
+    const tasks = [
+      ...latest,
+      ...(oldest ? await findTasks(scope, user.id, { ...OPEN, agentId, number: { lt: oldest.number } }, 20) : []),
+    ];
+    if (tasks.length === 0) return null;
+    const asking = tasks.some(({ open }) => open) ? await openNeeds(scope, user.id, { kind: questionNeed.name }) : [];
+    const questions = asking.map(({ payload }) => questionNeed.payload.parse(payload));
+    const lines = tasks.map((task) => {
+      const question = questions.find(({ taskId }) => taskId === task.id);
+      return (
+        lineOf(task) +
+        (question ? `\n  Open question: ${clip(oneLine(question.text), 300)} ${question.options.join(" / ")}` : "")
+      );
+    });
+    return `Your tasks:\n${data(lines.join("\n"))}`;
+  },
+};

@@ -1,0 +1,57 @@
+import { localTime } from "@/lib/core/runs/markup";
+import type { Step } from "@/lib/core/runs/steps";
+import { dollars } from "@/lib/platform/money";
+import { ById, type Procedure, procedure } from "@/lib/platform/operation";
+import { escapeMarkdown } from "@/lib/platform/text";
+import { nameOf } from "./tasks";
+import { TEXTS } from "./texts";
+import { getTaskDetails } from "./views";
+
+/** A code block that its text cannot close. */
+function fenced(text: string): string {
+  const fence = "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 3));
+  return `${fence}text\n${text}\n${fence}`;
+}
+
+function stepBlocks(
+  { kind, name, state, input, output, inputTokens, outputTokens, costUsd }: Step,
+  index: number,
+): string[] {
+  const cost =
+    kind === "tool" ? [] : [`${inputTokens} + ${outputTokens} tokens`, costUsd === null ? "" : dollars(costUsd)];
+  const heading = escapeMarkdown([`${index + 1}. ${name}`, state, ...cost].filter(Boolean).join(" · "));
+  return [`### ${heading}`, ...[input, output].flatMap((text) => (text ? [fenced(text)] : []))];
+}
+
+export const exportTask: Procedure<ById, { name: string; markdown: string }> = procedure(
+  ById,
+  async (ctx, user, where) => {
+    const task = await getTaskDetails.run(ctx, user, where);
+    const { export: t, status } = TEXTS[user.locale];
+    const unpriced = task.unpricedTokens > 0 ? ` (${t.unpriced(task.unpricedTokens.toLocaleString(user.locale))})` : "";
+    const when = (at: Date): string => localTime(at, user.timezone).replace(/^\S+ /, "");
+    const section = (title: string, blocks: string[]): string[] =>
+      blocks.length > 0 ? [`## ${title}`, ...blocks] : [];
+    const files = task.folder.files.map(({ path }) => `- ${escapeMarkdown(path)}`).join("\n");
+    const blocks = [
+      `# ${escapeMarkdown(nameOf(task))}`,
+      `- ${t.status}: ${status[task.status]}\n- ${t.spent}: ${escapeMarkdown(dollars(task.spentUsd))} / ${dollars(task.budgetUsd)}${unpriced}`,
+      ...section(t.goal, [fenced(task.goal)]),
+      ...section(
+        t.messages,
+        task.messages.flatMap(({ mine, text, createdAt }) => [
+          `### ${mine ? t.you : t.agent} · ${when(createdAt)}`,
+          mine ? fenced(text) : text,
+        ]),
+      ),
+      ...section(t.files, files ? [files] : []),
+      ...task.runs.flatMap(({ createdAt, failure, steps }, index) =>
+        section(`${t.run(index + 1)} · ${when(createdAt)}`, [
+          ...steps.flatMap(stepBlocks),
+          ...(failure ? [failure] : []),
+        ]),
+      ),
+    ];
+    return { name: `task-${task.number}.md`, markdown: `${blocks.join("\n\n")}\n` };
+  },
+);

@@ -1,0 +1,123 @@
+import { z } from "zod";
+import { settingsOf } from "@/lib/core/accounts/settings";
+import { lockUser } from "@/lib/core/accounts/users";
+import { type Agent, modelsOf, requireAgent } from "@/lib/core/agents/agents";
+import { LEVELS, narrower } from "@/lib/core/agents/level";
+import { ModelSet } from "@/lib/core/agents/model-choice";
+import { ask, openNeeds, withdraw } from "@/lib/core/needs/needs";
+import { readBudgets } from "@/lib/core/runs/budgets";
+import { Fault, isProviderFault } from "@/lib/core/runs/fault";
+import type { RunKind } from "@/lib/core/runs/run";
+import { tell, threadOfRun } from "@/lib/core/runs/threads";
+import type { Tx } from "@/lib/platform/ctx";
+import type { Task as TaskRow } from "@/lib/platform/db/generated/client";
+import { clip } from "@/lib/platform/text";
+import { about, budgetNeed, failureNeed, questionNeed } from "./needs";
+import { NUDGE, taskPrompt } from "./prompts";
+import { admitted } from "./slots";
+import { budgetOf, providerSubject, requireTask, TASK } from "./tasks";
+import { TEXTS } from "./texts";
+
+const TIME_LIMIT_MS = 4 * 3_600_000;
+const LAST_WORDS_LENGTH = 1_500;
+
+/** A task keeps its models, unless they are what it last failed on: then it takes the agent's. */
+async function modelsFor(tx: Tx, task: TaskRow, agent: Agent): Promise<ModelSet | null> {
+  const kept = ModelSet.safeParse(task.models).data;
+  const last = await tx.db.run.findFirst({
+    where: { threadId: task.threadId, state: "ended" },
+    orderBy: { seq: "desc" },
+  });
+  const fault = last?.fault ? Fault.parse(last.fault) : null;
+  if (kept && !fault?.provider && fault?.code !== "no_model") return kept;
+  const models = await modelsOf(tx, task.userId, agent);
+  if (models) await tx.db.task.update({ where: { id: task.id }, data: { models } });
+  return models;
+}
+
+export const taskKind: RunKind = {
+  name: TASK,
+  foreground: false,
+  keepsFirstInput: true,
+
+  async admit(tx, user, run) {
+    await lockUser(tx, user.id);
+    const select = { id: true, agentId: true, state: true, cause: true, seq: true };
+    const runs = await tx.db.run.findMany({
+      where: { userId: user.id, kind: TASK, state: { in: ["queued", "running"] } },
+      select,
+    });
+    const agents = await tx.db.agent.findMany({
+      where: { userId: user.id },
+      select: { id: true, maxRunningTasks: true },
+    });
+    const perAgent = new Map(agents.map(({ id, maxRunningTasks }) => [id, maxRunningTasks]));
+    return admitted(runs, { perAgent, perUser: (await settingsOf(tx, user.id)).maxRunningTasks }).includes(run.id);
+  },
+
+  async pin(tx, user, run) {
+    const task = await requireTask(tx, user.id, { id: run.subject });
+    const agent = await requireAgent(tx, user.id, task.agentId);
+    const models = await modelsFor(tx, task, agent);
+    if (!models) return null;
+    const { folder, conversationId } = task;
+    const level = narrower(z.enum(LEVELS).parse(task.level), agent.level);
+    return {
+      models,
+      level,
+      folder,
+      conversationId,
+      budgets: [budgetOf(task.id)],
+      timeLimitMs: TIME_LIMIT_MS,
+      system: taskPrompt(agent),
+    };
+  },
+
+  async idle(tx, _user, run, { text }) {
+    if (await tell(tx, threadOfRun(run), `nudge:${run.id}`, { text: NUDGE }, "quiet")) return "continue";
+    const spoken = { runId: run.id, kind: "model", state: "ok", result: { not: "" } };
+    const words = text || (await tx.db.step.findFirst({ where: spoken, orderBy: { seq: "desc" } }))?.result;
+    return { outcome: "failed", fault: { code: "no_reply", detail: clip(words ?? "", LAST_WORDS_LENGTH) } };
+  },
+
+  async exhausted(tx, user, run) {
+    const { threadId, pins } = run;
+    const earlier = await tx.db.need.findMany({
+      where: { userId: user.id, subject: threadId, kind: budgetNeed.name },
+      select: { state: true },
+    });
+    const [budget] = await readBudgets(tx, user.id, pins.budgets);
+    if (budget && !earlier.some(({ state }) => state === "open")) {
+      const payload = {
+        ...about(await requireTask(tx, user.id, { id: run.subject })),
+        spent: budget.spent,
+        unpriced: budget.unpriced,
+      };
+      const asking = { subject: threadId, conversationId: pins.conversationId, payload, push: { threadId } };
+      await ask(tx, user, budgetNeed, `budget:${threadId}:${earlier.length}`, asking);
+    }
+    return "wait";
+  },
+
+  async ended(tx, user, run, ending) {
+    const { threadId } = run;
+    const reason = TEXTS[user.locale].withdrawn[ending.outcome === "stopped" ? "stopped" : "ended"];
+    for (const { name } of [questionNeed, budgetNeed])
+      await withdraw(tx, user.id, { subject: threadId, kind: name }, reason);
+    if (ending.outcome !== "failed") return;
+
+    const { fault } = ending;
+    // A bad key or an empty balance fails every task alike, and is told once.
+    const subject = fault.provider && isProviderFault(fault) ? providerSubject(fault.provider.id) : threadId;
+    await lockUser(tx, user.id);
+    if ((await openNeeds(tx, user.id, { subject, kind: failureNeed.name })).length > 0) return;
+    const task = await requireTask(tx, user.id, { id: run.subject });
+    const asking = {
+      subject,
+      conversationId: task.conversationId,
+      payload: { ...about(task), fault },
+      push: { threadId },
+    };
+    await ask(tx, user, failureNeed, `failure:${run.id}`, asking);
+  },
+};

@@ -1,0 +1,101 @@
+import { z } from "zod";
+import type { NeedKind } from "@/lib/core/needs/kind";
+import { readBudgets, setBudget, toMicros, toUsd } from "@/lib/core/runs/budgets";
+import { Fault, isProviderFault } from "@/lib/core/runs/fault";
+import { describeFault } from "@/lib/core/runs/texts";
+import { resume } from "@/lib/core/runs/threads";
+import { isRefusal } from "@/lib/platform/errors";
+import { dollars } from "@/lib/platform/money";
+import { escapeMarkdown } from "@/lib/platform/text";
+import { budgetOf, failedAt, followUp, nameOf, requireTask, retry, stop, threadOf } from "./tasks";
+import { TEXTS } from "./texts";
+
+const AboutTask = z.object({ taskId: z.string(), number: z.int(), title: z.string() });
+
+export function about({ id, number, title }: { id: string; number: number; title: string }): z.infer<typeof AboutTask> {
+  return { taskId: id, number, title };
+}
+
+const Question = AboutTask.extend({
+  runId: z.string(),
+  /** Why it asks. */
+  preface: z.string(),
+  text: z.string(),
+  options: z.array(z.string()),
+  default: z.string().nullable(),
+});
+
+export const questionNeed: NeedKind<z.infer<typeof Question>> = {
+  name: "question",
+  payload: Question,
+  show({ preface, text, options, ...question }, locale) {
+    const unlessTold = question.default !== null && TEXTS[locale].unlessTold(escapeMarkdown(question.default));
+    // Models often repeat the question in the message.
+    const lines = [...(preface.includes(text) ? [preface] : [preface, text]), unlessTold];
+    return {
+      title: nameOf(question),
+      text: lines.filter(Boolean).join("\n\n"),
+      options,
+      acceptsText: true,
+      taskId: question.taskId,
+    };
+  },
+  async settle(tx, user, { id, payload }, answer) {
+    if (answer === "expired") return;
+    const task = await requireTask(tx, user.id, { id: payload.taskId });
+    await followUp(tx, user, task, `need:${id}`, { text: answer.text }, `It answers your question: ${payload.text}`);
+  },
+};
+
+const Spent = AboutTask.extend({ spent: z.number(), unpriced: z.number() });
+
+export const budgetNeed: NeedKind<z.infer<typeof Spent>> = {
+  name: "budget",
+  payload: Spent,
+  show({ spent, unpriced, ...task }, locale) {
+    const t = TEXTS[locale];
+    const used = escapeMarkdown(dollars(toUsd(spent)));
+    const text = unpriced > 0 ? t.moreTokens(unpriced.toLocaleString(locale), used) : t.moreBudget(used);
+    return { title: nameOf(task), text, options: [t.giveMore, t.stopTask], acceptsText: false, taskId: task.taskId };
+  },
+  async settle(tx, user, { payload }, answer) {
+    const task = await requireTask(tx, user.id, { id: payload.taskId });
+    if (answer === "expired" || answer.option !== 1) return void (await stop(tx, user, task));
+    for (const { subject, limit, spent } of await readBudgets(tx, user.id, [budgetOf(task.id)])) {
+      await setBudget(tx, user.id, subject, Math.max(limit, spent) + toMicros(1));
+    }
+    await resume(tx, threadOf(task));
+  },
+};
+
+const Failure = AboutTask.extend({ fault: Fault });
+
+export const failureNeed: NeedKind<z.infer<typeof Failure>> = {
+  name: "failure",
+  payload: Failure,
+  show({ fault, ...task }, locale) {
+    const t = TEXTS[locale];
+    const shared = isProviderFault(fault);
+    const text = describeFault(fault, locale) + (shared ? `\n\n${t.retriesAll}` : "");
+    return {
+      title: `${nameOf(task)} · ${t.status.failed}`,
+      text,
+      options: [t.retry, t.dismiss],
+      acceptsText: !shared,
+      taskId: task.taskId,
+    };
+  },
+  async settle(tx, user, { id, payload: { taskId, fault }, createdAt }, answer) {
+    if (answer === "expired" || answer.option === 2) return;
+    const task = await requireTask(tx, user.id, { id: taskId });
+    if (answer.option === null) return followUp(tx, user, task, `need:${id}`, { text: answer.text });
+    const tasks =
+      fault.provider && isProviderFault(fault) ? await failedAt(tx, user.id, fault.provider.id, createdAt) : [task];
+    for (const [index, failed] of tasks.entries()) {
+      // Those past the limit of open tasks stay failed, each with its own Retry.
+      await retry(tx, user, failed).catch((error: unknown) => {
+        if (index === 0 || !isRefusal(error)) throw error;
+      });
+    }
+  },
+};

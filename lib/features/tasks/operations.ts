@@ -1,0 +1,72 @@
+import { z } from "zod";
+import { typedNumber } from "@/lib/core/accounts/fields";
+import { webConversation } from "@/lib/core/conversations/conversations";
+import { hear, MESSAGE_LIMIT } from "@/lib/core/conversations/messages";
+import { withdraw } from "@/lib/core/needs/needs";
+import { readBudgets, setBudget, toMicros } from "@/lib/core/runs/budgets";
+import { resume, wakeThread } from "@/lib/core/runs/threads";
+import { newId } from "@/lib/platform/ids";
+import { ById, type Command, command, sizedText } from "@/lib/platform/operation";
+import { budgetNeed } from "./needs";
+import { budgetOf, followUp, openTask, requireTask, retry, stop, Title, threadOf } from "./tasks";
+import { TEXTS } from "./texts";
+import { type Task, taskOf } from "./views";
+
+const BudgetUsd = typedNumber(z.number().min(0.000_001).max(1_000));
+const Words = sizedText(MESSAGE_LIMIT).regex(/\S/, "must not be empty");
+const Id = z.string().max(100);
+
+export const startTask: Command<{ agentId: string; title: string; goal: string; budgetUsd?: number }, Task> = command(
+  z.object({ agentId: Id, title: Title, goal: Words, budgetUsd: BudgetUsd.optional() }),
+  async (tx, user, input) => {
+    const { id: conversationId } = await webConversation(tx, user.id, input.agentId);
+    // A repeated request never gets here: its Idempotency-Key has a receipt.
+    return taskOf(tx, await openTask(tx, user, { ...input, conversationId, key: `request:${newId()}` }));
+  },
+);
+
+export const stopTask: Command<ById, Task> = command(ById, async (tx, user, where) => {
+  const task = await requireTask(tx, user.id, where);
+  await stop(tx, user, task);
+  return taskOf(tx, task);
+});
+
+export const retryTask: Command<ById, Task> = command(ById, async (tx, user, where) => {
+  const task = await requireTask(tx, user.id, where);
+  await retry(tx, user, task);
+  return taskOf(tx, task);
+});
+
+/** Like a reply to one of its messages, for a task that has said nothing yet. */
+export const continueTask: Command<ById & { content: string }, Task> = command(
+  z.object({ id: Id, content: Words }),
+  async (tx, user, { id, content: text }) => {
+    const task = await requireTask(tx, user.id, { id });
+    const key = `request:${newId()}`;
+    const message = await hear(tx, { id: task.conversationId, userId: user.id }, key, {
+      text,
+      threadId: task.threadId,
+    });
+    await followUp(tx, user, task, key, { text, messageId: message?.id });
+    return taskOf(tx, task);
+  },
+);
+
+export const updateTask: Command<ById & { budgetUsd: number }, Task> = command(
+  z.object({ id: Id, budgetUsd: BudgetUsd }),
+  async (tx, user, { id, budgetUsd }) => {
+    const task = await requireTask(tx, user.id, { id });
+    await wakeThread(tx, threadOf(task));
+    await setBudget(tx, user.id, budgetOf(id), toMicros(budgetUsd));
+    if ((await readBudgets(tx, user.id, [budgetOf(id)])).every(({ spent, limit }) => spent < limit)) {
+      const asked = await withdraw(
+        tx,
+        user.id,
+        { subject: task.threadId, kind: budgetNeed.name },
+        TEXTS[user.locale].withdrawn.raised,
+      );
+      if (asked.length > 0) await resume(tx, threadOf(task));
+    }
+    return taskOf(tx, task);
+  },
+);

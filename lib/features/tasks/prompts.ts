@@ -1,0 +1,52 @@
+import type { Agent } from "@/lib/core/agents/agents";
+import { INBOUND } from "@/lib/core/conversations/messages";
+import { data, inert, localTime, MARKUP_RULE, note } from "@/lib/core/runs/markup";
+import type { Guide } from "@/lib/core/runs/tool";
+import type { Actor } from "@/lib/platform/operation";
+import { clip } from "@/lib/platform/text";
+
+export const LANGUAGES = { en: "English", "zh-CN": "Simplified Chinese" } as const;
+
+export function taskPrompt({ name, instructions }: Agent): string {
+  return `You are ${name}, a personal agent, working alone on one background task. The first message is its goal.
+The person is not watching. Only task_report reaches them; nothing else that you write does.
+- Decide language, format and scope yourself, and say what you chose. Ask only when a wrong guess is costly, you need something that only they have, or a step cannot be undone. Give a default whenever one is sensible, and work on meanwhile.
+- Read your sources; never invent a fact, a figure or a link. If search or a page fails, try another, and say what you could not check.
+- Put anything long in a file in your folder. A file that you name in the result is delivered with it.
+- End with task_report. "done" is for a result that they can use: the answer first, a few lines at most, in the person's language, with Markdown links to the sources. A draft or a plan is not done. If you cannot do it, report "failed" and say why.
+- When the person writes later, go on from your files, and report again.
+${MARKUP_RULE}${instructions && `\n\nThe person's standing instructions:\n${instructions}`}`;
+}
+
+export type Brief = { words: string[]; recent: { class: string; text: string }[] };
+
+/** The thread's first message: the goal word for word, then what the task cannot see for itself. */
+export function briefText(user: Actor, now: Date, goal: string, { words, recent }: Brief): string {
+  const talk = recent.map((message) => `${message.class === INBOUND ? "Person" : "You"}: ${clip(message.text, 1_500)}`);
+  const lines = [
+    `Now: ${localTime(now, user.timezone)}.`,
+    `The person's language is that of their own words, else ${LANGUAGES[user.locale]}.`,
+    words.length > 0
+      ? `Their own words, which win over the goal above:\n${inert(words.join("\n"))}`
+      : "The goal above is their own words.",
+    talk.length > 0 && `The conversation before that:\n${data(talk.join("\n"))}`,
+  ];
+  return `${goal}\n\n${note(lines.filter(Boolean).join("\n"))}`;
+}
+
+export const NUDGE = note(
+  'The person cannot see that. Go on with a tool, or call task_report: "done" with the result, "needs_you" with a question, or "failed".',
+);
+
+export const RETRY = note("The person asked you to try again. Go on from where you stopped, and report when you end.");
+
+export const deliverablesGuide: Guide = {
+  name: "deliverables",
+  description: "How to write a table, a report or a page as a file.",
+  text: `Files are text. Choose the format by its use:
+- To read: Markdown (.md). Lead with the conclusion. End with the sources, as links, and the date of the figures.
+- To sort or calculate: CSV (.csv). One header row, one unit per column named in the header, bare numbers in cells, and a source column.
+- To present: one HTML file with inline CSS. It is shown with scripts and remote images off.
+- You cannot make .xlsx, .docx, .pptx or .pdf. Use the nearest format above, and say so.
+Name a file for its content, in the person's language. Mark a missing value as missing; never estimate one silently.`,
+};

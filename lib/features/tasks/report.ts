@@ -1,0 +1,139 @@
+import { z } from "zod";
+import { MESSAGE_LIMIT, say } from "@/lib/core/conversations/messages";
+import { ask, openNeeds, titled, withdraw } from "@/lib/core/needs/needs";
+import { withoutNotes } from "@/lib/core/runs/markup";
+import { hasUnread } from "@/lib/core/runs/threads";
+import { defineTool, type Tool, type ToolCall, type ToolOutput } from "@/lib/core/runs/tool";
+import { filesNamedIn } from "@/lib/features/workspace/named-files";
+import type { Tx } from "@/lib/platform/ctx";
+import type { Task as TaskRow } from "@/lib/platform/db/generated/client";
+import { Refusal } from "@/lib/platform/errors";
+import { workspaceOf } from "@/lib/platform/files/paths";
+import type { FileRef } from "@/lib/platform/files/types";
+import { clip, escapeMarkdown, oneLine } from "@/lib/platform/text";
+import { about, questionNeed } from "./needs";
+import { isBlocking, nameOf, requireTask, TASK } from "./tasks";
+import { TEXTS } from "./texts";
+
+const HINTED_RESULTS = 3;
+const PROGRESS_LENGTH = 1_000;
+
+const Label = z.string().trim().max(200);
+
+const Question = z.object({
+  text: z.string().trim().max(4_000),
+  options: z.array(Label).max(8).optional(),
+  default: Label.optional().describe("One of the options. With it you work on; without it you wait for the answer."),
+});
+
+async function askQuestion(
+  tx: Tx,
+  { user, run, stepId }: ToolCall,
+  task: TaskRow,
+  preface: string,
+  question: z.infer<typeof Question>,
+): Promise<ToolOutput> {
+  const chosen = question.default || null;
+  const [open] = await openNeeds(tx, user.id, { subject: task.threadId, kind: questionNeed.name });
+  if (open && (chosen !== null || isBlocking(open.payload))) {
+    throw new Refusal(
+      "conflict",
+      "Your earlier question is still open, and only one may be. Decide this one yourself, and say so in the result.",
+    );
+  }
+  if (open) await withdraw(tx, user.id, { id: open.id }, TEXTS[user.locale].withdrawn.replaced);
+  const options = [...new Set([...(question.options ?? []), chosen ?? ""])].filter(Boolean);
+  const payload = {
+    ...about(task),
+    runId: run.id,
+    preface,
+    text: withoutNotes(question.text),
+    options,
+    default: chosen,
+  };
+  const { threadId, conversationId } = task;
+  await ask(tx, user, questionNeed, `step:${stepId}`, {
+    subject: threadId,
+    conversationId,
+    payload,
+    push: { threadId },
+  });
+  if (chosen === null) return { text: "Asked. You go on when the person answers.", turning: "wait" };
+  return `Asked. Do not wait: work on with "${chosen}", and report "done" as usual. An answer, if any, comes as a message.`;
+}
+
+/** A line for each question of this run that the person did not answer, naming what was done instead. */
+async function defaultsUsed(tx: Tx, { user, run }: ToolCall): Promise<string[]> {
+  const where = { userId: user.id, subject: run.threadId, kind: questionNeed.name, state: { not: "answered" } };
+  const questions = (await tx.db.need.findMany({ where, orderBy: { seq: "asc" } })).map(({ payload }) =>
+    questionNeed.payload.parse(payload),
+  );
+  const plain = (text: string): string => escapeMarkdown(clip(oneLine(text), 120));
+  return questions.flatMap(({ runId, text, default: chosen }) =>
+    runId === run.id && chosen !== null ? [TEXTS[user.locale].usedDefault(plain(text), plain(chosen))] : [],
+  );
+}
+
+async function deliver(tx: Tx, call: ToolCall, task: TaskRow, message: string, files: FileRef[]): Promise<ToolOutput> {
+  const { user, stepId } = call;
+  const earlier = await tx.db.message.count({ where: { userId: user.id, class: "result" }, take: HINTED_RESULTS });
+  const hint = earlier < HINTED_RESULTS ? [TEXTS[user.locale].replyHint] : [];
+  const text = titled(nameOf(task), [message, ...(await defaultsUsed(tx, call)), ...hint].join("\n\n"));
+  await say(tx, { id: task.conversationId, userId: user.id }, `step:${stepId}`, {
+    class: "result",
+    text,
+    files,
+    threadId: task.threadId,
+  });
+  const names = files.map(({ path }) => path.slice(task.folder.length + 1)).join(", ");
+  return { text: names ? `Delivered, with ${names}.` : "Delivered.", turning: { outcome: "done" } };
+}
+
+export const taskReport: Tool = defineTool({
+  name: "task_report",
+  description:
+    'Report on the task. "progress": one line for its page; nobody is notified. "needs_you": ask one question. ' +
+    '"done": deliver the result, and end. "failed": say why, and end.',
+  effect: "write",
+  kinds: [TASK],
+  last: true,
+  risk: () => ({ bookkeeping: true }),
+  input: z.object({
+    status: z.enum(["progress", "needs_you", "done", "failed"]),
+    message: z.string().max(MESSAGE_LIMIT).optional().describe("Markdown, in the person's language"),
+    question: Question.optional(),
+  }),
+  async run({ status, question, ...input }, call) {
+    const { ctx, user, run } = call;
+    const message = withoutNotes(input.message ?? "");
+    const asked = status === "needs_you" && question?.text ? question : null;
+    if (!message && !asked)
+      throw new Refusal("invalid_input", `"${status}" needs a ${status === "needs_you" ? "question" : "message"}.`);
+    const files =
+      status === "done" ? await filesNamedIn(ctx, workspaceOf(user.id, run.agentId), run.pins.folder, message) : [];
+
+    return async (tx) => {
+      if (status === "progress") {
+        await tx.db.task.updateMany({
+          where: { id: run.subject, userId: user.id },
+          data: { progress: clip(message, PROGRESS_LENGTH) },
+        });
+        return "Noted.";
+      }
+      if (await hasUnread(tx, run.threadId)) {
+        throw new Refusal(
+          "conflict",
+          "Not sent: the person has just written. Take their message into account, then report again.",
+        );
+      }
+      const task = await requireTask(tx, user.id, { id: run.subject });
+      if (status === "needs_you")
+        return askQuestion(tx, call, task, asked ? message : "", asked ?? { ...question, text: message });
+      if (status === "done") return deliver(tx, call, task, message, files);
+      return {
+        text: "The person has been told.",
+        turning: { outcome: "failed", fault: { code: "reported", detail: message } },
+      };
+    };
+  },
+});

@@ -1,0 +1,30 @@
+import type { RunState } from "@/lib/core/runs/run";
+
+export type TaskFacts = {
+  /** Of its latest run. */
+  state: RunState;
+  outcome: "done" | "failed" | "stopped" | null;
+  /** Its open question: one with a default lets the work go on. */
+  question: "blocking" | "defaulted" | null;
+  /** The kinds of its open needs. */
+  needs: string[];
+};
+
+/** The first match wins. */
+const TABLE = [
+  ["stopped", ({ outcome }) => outcome === "stopped"],
+  ["waiting_approval", ({ needs }) => needs.includes("approval")],
+  ["waiting_answer", ({ question }) => question === "blocking"],
+  ["out_of_budget", ({ needs }) => needs.includes("budget")],
+  ["running_with_question", ({ state, question }) => state === "running" && question !== null],
+  ["running", ({ state }) => state === "running"],
+  ["queued", ({ state }) => state !== "ended"],
+  ["failed", ({ outcome }) => outcome === "failed"],
+  ["undelivered", ({ needs }) => needs.includes("undelivered")],
+] as const satisfies readonly (readonly [string, (facts: TaskFacts) => boolean])[];
+
+export type TaskStatus = (typeof TABLE)[number][0] | "done";
+
+export function taskStatus(facts: TaskFacts): TaskStatus {
+  return TABLE.find(([, matches]) => matches(facts))?.[0] ?? "done";
+}

@@ -1,0 +1,138 @@
+import { z } from "zod";
+import { filesOf, INBOUND } from "@/lib/core/conversations/messages";
+import { type Need, needOf, openNeeds } from "@/lib/core/needs/needs";
+import { readBudgets, toUsd } from "@/lib/core/runs/budgets";
+import { type Run, RunFacts, runsOf } from "@/lib/core/runs/steps";
+import type { Scope } from "@/lib/platform/ctx";
+import type { Prisma, Task as TaskRow } from "@/lib/platform/db/generated/client";
+import { inside, workspaceOf } from "@/lib/platform/files/paths";
+import type { FileRef } from "@/lib/platform/files/types";
+import { type Actor, ById, Paging, type Procedure, procedure } from "@/lib/platform/operation";
+import { questionNeed } from "./needs";
+import { type TaskStatus, taskStatus } from "./status";
+import { budgetOf, isBlocking, requireTask } from "./tasks";
+
+export type Task = {
+  id: string;
+  number: number;
+  agentId: string;
+  title: string;
+  status: TaskStatus;
+  /** It has not ended, and can be stopped. */
+  open: boolean;
+  progress: string | null;
+  spentUsd: number;
+  budgetUsd: number;
+  /** Tokens of a model with no known price. `spentUsd` holds them at the user's rate, and is then no real cost. */
+  unpricedTokens: number;
+  createdAt: Date;
+  endedAt: Date | null;
+};
+
+export const OPEN: Prisma.TaskWhereInput = { thread: { runs: { some: { endedAt: null } } } };
+
+/** Each row with its derived status and spend, in three queries however many there are. */
+export async function tasksOf(scope: Scope, userId: string, rows: TaskRow[]): Promise<Task[]> {
+  if (rows.length === 0) return [];
+  const threadIds = rows.map(({ threadId }) => threadId);
+  const runs = await scope.db.$queryRaw<
+    { threadId: string; state: string; outcome: string | null; endedAt: Date | null }[]
+  >`
+    SELECT DISTINCT ON ("threadId") "threadId", "state", "outcome", "endedAt" FROM "Run"
+    WHERE "userId" = ${userId} AND "threadId" = ANY(${threadIds}) ORDER BY "threadId", "seq" DESC`;
+  const needs = await openNeeds(scope, userId, { subject: { in: threadIds } });
+  const budgets = await readBudgets(
+    scope,
+    userId,
+    rows.map(({ id }) => budgetOf(id)),
+  );
+  return rows.map(({ id, number, agentId, title, progress, threadId, createdAt }) => {
+    const run = runs.find((candidate) => candidate.threadId === threadId);
+    const own = needs.filter(({ subject }) => subject === threadId);
+    const asked = own.find(({ kind }) => kind === questionNeed.name);
+    const question = asked ? (isBlocking(asked.payload) ? "blocking" : "defaulted") : null;
+    const status = taskStatus({ ...RunFacts.parse(run), question, needs: own.map(({ kind }) => kind) });
+    const { spent = 0, limit = 0, unpriced = 0 } = budgets.find(({ subject }) => subject === budgetOf(id)) ?? {};
+    const money = { spentUsd: toUsd(spent), budgetUsd: toUsd(limit), unpricedTokens: unpriced };
+    const endedAt = run?.endedAt ?? null;
+    return { id, number, agentId, title, status, open: endedAt === null, progress, ...money, createdAt, endedAt };
+  });
+}
+
+export async function taskOf(scope: Scope, row: TaskRow): Promise<Task> {
+  const [task] = await tasksOf(scope, row.userId, [row]);
+  if (!task) throw new Error(`task ${row.id} has no view`);
+  return task;
+}
+
+/** Newest first. */
+export async function findTasks(
+  scope: Scope,
+  userId: string,
+  where: Prisma.TaskWhereInput,
+  take: number,
+  skip = 0,
+): Promise<Task[]> {
+  const rows = await scope.db.task.findMany({ where: { ...where, userId }, orderBy: { number: "desc" }, take, skip });
+  return tasksOf(scope, userId, rows);
+}
+
+export const listTasks: Procedure<Paging & { agentId?: string; state?: "open" | "ended" }, Task[]> = procedure(
+  Paging.extend({ agentId: z.string().max(100).optional(), state: z.enum(["open", "ended"]).optional() }),
+  (ctx, user, { agentId, state, limit, offset }) =>
+    findTasks(ctx, user.id, { agentId, ...(state && (state === "open" ? OPEN : { NOT: OPEN })) }, limit, offset),
+);
+
+export const getTask: Procedure<ById, Task> = procedure(ById, async (ctx, user, where) =>
+  taskOf(ctx, await requireTask(ctx, user.id, where)),
+);
+
+export type TaskMessage = { id: string; mine: boolean; class: string; text: string; files: FileRef[]; createdAt: Date };
+
+export type TaskDetails = Task & {
+  goal: string;
+  /** The person's message that led to it, if it began in a chat. */
+  origin: { messageId: string; text: string } | null;
+  needs: Need[];
+  /** What it said, and the person's replies, oldest first. */
+  messages: TaskMessage[];
+  /** Paths are relative to the agent's workspace. The size includes stored tool output, which is not listed. */
+  folder: { path: string; size: number; files: FileRef[] };
+  runs: Run[];
+};
+
+async function needsOf(scope: Scope, user: Actor, taskId: string, threadId: string): Promise<Need[]> {
+  const rows = await openNeeds(scope, user.id);
+  return rows.flatMap((row) => {
+    const need = needOf(scope, user, row);
+    return row.subject === threadId || need.taskId === taskId ? [need] : [];
+  });
+}
+
+export const getTaskDetails: Procedure<ById, TaskDetails> = procedure(ById, async (ctx, user, where) => {
+  const row = await requireTask(ctx, user.id, where);
+  const { id, goal, threadId, conversationId, originMessageId } = row;
+  const first = originMessageId
+    ? await ctx.db.message.findFirst({ where: { id: originMessageId, userId: user.id } })
+    : null;
+  const said = await ctx.db.message.findMany({
+    where: { userId: user.id, conversationId, threadId, class: { not: "reply" } },
+    orderBy: { seq: "asc" },
+  });
+  const stored = await ctx.files.list(inside(workspaceOf(user.id, row.agentId), row.folder));
+  const files = stored
+    .filter(({ path }) => !path.startsWith("."))
+    .map(({ path, size }) => ({ path: `${row.folder}/${path}`, size }));
+  return {
+    ...(await taskOf(ctx, row)),
+    goal,
+    origin: first && { messageId: first.id, text: first.text },
+    needs: await needsOf(ctx, user, id, threadId),
+    messages: said.map((message) => {
+      const { id, text, createdAt } = message;
+      return { id, mine: message.class === INBOUND, class: message.class, text, files: filesOf(message), createdAt };
+    }),
+    folder: { path: row.folder, size: stored.reduce((sum, { size }) => sum + size, 0), files },
+    runs: await runsOf(ctx, user, id),
+  };
+});

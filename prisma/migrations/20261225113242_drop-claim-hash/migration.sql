@@ -1,2 +1,0 @@
--- AlterTable
-ALTER TABLE "User" DROP COLUMN "claimHash";
