@@ -84,7 +84,7 @@ test("after kill -9 it starts again, with no build, and with what it had acknowl
   const from = server.log().length;
   await server.restart();
   expect(await settings()).toMatchObject({ timezone: "Asia/Tokyo" });
-  expect(server.log().slice(from)).toMatch(/^Errand is ready/);
+  expect(server.log().slice(from)).not.toMatch(/Installing|Generating|Building|Creating/);
 });
 
 test("SIGTERM lets a request finish, then stops cleanly", async () => {

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { shareCtx } from "@/lib/assembly/boot";
 import { type Basics, basicsOf, type Errand, openErrand } from "@/lib/assembly/open";
-import { type Config, loadConfig } from "@/lib/platform/config";
+import { loadConfig, siteOf } from "@/lib/platform/config";
 import type { Database } from "@/lib/platform/db/client";
 import { type LockedFolder, lockEmbedded, openEmbedded } from "@/lib/platform/db/embedded";
 import { openPostgres } from "@/lib/platform/db/postgres";
@@ -13,11 +13,6 @@ import { onStopRequest } from "./signals";
 const STOP_LIMIT_MS = 30_000;
 /** A client that is slow to send or read must not hold up a stop. */
 const REQUEST_GRACE_MS = 5_000;
-
-function addressOf({ host, port }: Config): string {
-  if (host === "0.0.0.0" || host === "::") return `http://localhost:${port}`;
-  return `http://${host.includes(":") ? `[${host}]` : host}:${port}`;
-}
 
 async function openLocked(locked: LockedFolder, basics: Basics): Promise<Database> {
   if (!existsSync(locked.folder)) console.log(`Creating the database in ${basics.config.dataDir}…`);
@@ -65,6 +60,6 @@ export async function serve(buildPages: (() => Promise<string>) | null): Promise
   shareCtx(errand.ctx);
   listener.open(pages);
   shutDown = () => void stop(listener, errand);
-  console.log(`Errand is ready at ${config.publicUrl ?? addressOf(config)}`);
+  console.log(`Errand is ready at ${siteOf(config)}`);
   if (errand.claimUrl) console.log(`Claim your account with this one-time link: ${errand.claimUrl}`);
 }

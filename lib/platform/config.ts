@@ -184,6 +184,13 @@ export function loadConfig(env: Env): Config {
   };
 }
 
+/** Where a person's browser finds this server. */
+export function siteOf({ publicUrl, host, port }: Config): string {
+  if (publicUrl) return publicUrl;
+  if (host === "0.0.0.0" || host === "::") return `http://localhost:${port}`;
+  return `http://${host.includes(":") ? `[${host}]` : host}:${port}`;
+}
+
 /** The values in the settings that must never be shown. */
 export function secretsIn(config: Config): string[] {
   const { adminToken, secret, defaultModel, inngest, databaseUrl, proxy } = config;

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
-import { mkdir, open, readdir, rename, rm } from "node:fs/promises";
-import { join } from "node:path";
+import { mkdir, mkdtemp, open, readdir, rename, rm } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import { every } from "../clock";
 import { SetupError } from "../config";
 import type { Scope } from "../ctx";
@@ -8,10 +8,11 @@ import { messageOf } from "../errors";
 import { waitForLock } from "../lock.mjs";
 import { connect, type Database } from "./client";
 import { migrate } from "./migrate";
-import { startPglite } from "./pglite";
+import { createPglite, startPglite } from "./pglite";
 import { pglitePool } from "./pglite-pool";
 import { upkeep } from "./upkeep";
 
+const DRAFT = "database.new";
 const UPKEEP_MS = 60_000;
 /** A killed server may take a moment to end, and holds its lock until it has. */
 const LOCK_WAIT_MS = 2_000;
@@ -45,14 +46,17 @@ async function syncTree(folder: string): Promise<void> {
   await sync(folder, "folder");
 }
 
-/** Made under another name, so that a kill leaves no half database, and in its own thread, which frees its memory. */
+/** Made under a name of its own, so that a kill leaves no half database, even if the process making it lives on. */
 async function create(folder: string): Promise<void> {
-  const draft = `${folder}.new`;
-  await rm(draft, { recursive: true, force: true });
-  await (await startPglite({ folder: draft })).close();
+  const dataDir = dirname(folder);
+  for (const name of await readdir(dataDir)) {
+    if (name.startsWith(DRAFT)) await rm(join(dataDir, name), { recursive: true, force: true, maxRetries: 5 });
+  }
+  const draft = await mkdtemp(join(dataDir, DRAFT));
+  await createPglite(draft);
   await syncTree(draft);
   await rename(draft, folder);
-  await sync(join(folder, ".."), "folder");
+  await sync(dataDir, "folder");
 }
 
 /** Creates the database if need be, migrates it and keeps it in shape. Closing it releases the lock. */

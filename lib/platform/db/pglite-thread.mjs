@@ -1,10 +1,11 @@
 // The thread that runs PGlite. Plain JavaScript, so that Node starts it as it is, in tests too.
+// Run as a program, it only creates a database in the folder that it is given.
 import fs from "node:fs";
 import { parentPort, workerData } from "node:worker_threads";
 import { PGlite } from "@electric-sql/pglite";
 
 /** @type {import("./pglite").ThreadOptions} */
-const { folder, snapshot } = workerData;
+const { folder, snapshot } = workerData ?? { folder: process.argv[2] };
 
 const SETTINGS = {
   fsync: "on",
@@ -69,4 +70,5 @@ parentPort?.on("message", (request) => {
     parentPort?.postMessage(bytes, [bytes.buffer]);
   });
 });
-parentPort?.postMessage(new Uint8Array());
+if (parentPort) parentPort.postMessage(new Uint8Array());
+else await db.close();

@@ -1,6 +1,11 @@
+import { execFile } from "node:child_process";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
 import { Worker } from "node:worker_threads";
 import { messageOf } from "../errors";
 import type { Exchange } from "./pglite-pool";
+
+const THREAD = new URL("./pglite-thread.mjs", import.meta.url);
 
 /** With no folder the database lives in memory, and may start from the result of `dump`. */
 export type ThreadOptions = { folder?: string; snapshot?: Uint8Array<ArrayBuffer> };
@@ -14,9 +19,14 @@ export type Pglite = {
   crashed: Promise<Error>;
 };
 
+/** In a process of its own, because this takes far more memory than running, and a thread does not give it all back. */
+export async function createPglite(folder: string): Promise<void> {
+  await promisify(execFile)(process.execPath, [fileURLToPath(THREAD), folder]);
+}
+
 /** Starts PGlite in a thread, so that a query never holds up the event loop. */
 export async function startPglite(options: ThreadOptions): Promise<Pglite> {
-  const worker = new Worker(new URL("./pglite-thread.mjs", import.meta.url), { workerData: options, execArgv: [] });
+  const worker = new Worker(THREAD, { workerData: options, execArgv: [] });
   const waiting: { resolve(bytes: Uint8Array): void; reject(error: Error): void }[] = [];
   let ended: Error | null = null;
 
