@@ -1,5 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
+import { POST } from "@/app/api/inngest/route";
 import { inngestHandler } from "@/inngest/handler";
+import { shareCtx } from "@/lib/assembly/boot";
 import { later } from "@/lib/platform/clock";
 import { transact } from "@/lib/platform/db/transact";
 import { eventSender } from "@/lib/platform/jobs/events";
@@ -99,4 +101,13 @@ test("calls that are unsigned or wrongly signed are refused, even with INNGEST_D
       expect((await handler(new Request(url, { method, headers, body: "{}" }))).status).toBe(401);
     }
   }
+});
+
+test("the route exists only when Inngest is configured", async () => {
+  const call = () => POST(new Request(ENDPOINT, { method: "POST", headers: { host: "127.0.0.1" }, body: "{}" }));
+  const { ctx } = await setUp();
+  shareCtx({ ...ctx, config: { ...ctx.config, inngest: null } });
+  expect((await call()).status).toBe(404);
+  shareCtx(ctx);
+  expect((await call()).status).toBe(401);
 });
