@@ -1,3 +1,28 @@
 import { catalogue } from "./catalogue";
 
-export const needs = catalogue({}, {});
+export const needs = catalogue(
+  {
+    empty: "Nothing needs you",
+    answer: "Your answer",
+    ownWords: "Or in your own words",
+    send: "Send",
+    settings: "Open Settings",
+    answered: "You answered: {answer}",
+    answeredFirst: "Already answered elsewhere: {answer}",
+    expired: "Expired",
+    closed: "Already settled",
+    unsent: "Not sent: {text}",
+  },
+  {
+    empty: "没有要你处理的事",
+    answer: "你的回答",
+    ownWords: "或者直接告诉它",
+    send: "发送",
+    settings: "打开设置",
+    answered: "你的回答：{answer}",
+    answeredFirst: "已在别处回答：{answer}",
+    expired: "已过期",
+    closed: "已经处理过了",
+    unsent: "未发送：{text}",
+  },
+);

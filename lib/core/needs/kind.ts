@@ -11,6 +11,10 @@ export type Shown = {
   options: string[];
   /** Whether the person's own words can answer it. */
   acceptsText: boolean;
+  /** The option to put forward, counted from 1, such as a question's default. */
+  suggested?: number;
+  /** The cause is mended in Settings. */
+  inSettings?: boolean;
   taskId?: string;
 };
 

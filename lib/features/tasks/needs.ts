@@ -37,6 +37,7 @@ export const questionNeed: NeedKind<z.infer<typeof Question>> = {
       text: lines.filter(Boolean).join("\n\n"),
       options,
       acceptsText: true,
+      suggested: question.default === null ? undefined : options.indexOf(question.default) + 1,
       taskId: question.taskId,
     };
   },
@@ -56,7 +57,8 @@ export const budgetNeed: NeedKind<z.infer<typeof Spent>> = {
     const t = TEXTS[locale];
     const used = escapeMarkdown(dollars(toUsd(spent)));
     const text = unpriced > 0 ? t.moreTokens(unpriced.toLocaleString(locale), used) : t.moreBudget(used);
-    return { title: nameOf(task), text, options: [t.giveMore, t.stopTask], acceptsText: false, taskId: task.taskId };
+    const options = [t.giveMore, t.stopTask];
+    return { title: nameOf(task), text, options, acceptsText: false, suggested: 1, taskId: task.taskId };
   },
   async settle(tx, user, { payload }, answer) {
     const task = await requireTask(tx, user.id, { id: payload.taskId });
@@ -67,6 +69,8 @@ export const budgetNeed: NeedKind<z.infer<typeof Spent>> = {
     await resume(tx, threadOf(task));
   },
 };
+
+const SET_UP: Fault["code"][] = ["no_model", "no_vision", "overflow"];
 
 const Failure = AboutTask.extend({ fault: Fault });
 
@@ -82,6 +86,8 @@ export const failureNeed: NeedKind<z.infer<typeof Failure>> = {
       text,
       options: [t.retry, t.dismiss],
       acceptsText: !shared,
+      suggested: 1,
+      inSettings: shared || SET_UP.includes(fault.code),
       taskId: task.taskId,
     };
   },

@@ -1,0 +1,109 @@
+"use client";
+
+import { Check, Minus } from "lucide-react";
+import { useTranslations } from "next-intl";
+import { type ReactNode, useState } from "react";
+import type { Need } from "@/lib/core/needs/needs";
+import type { Given } from "@/lib/core/needs/read-answer";
+import { Button, LinkButton } from "./button";
+import { CopyButton } from "./copy-button";
+import { cx } from "./cx";
+import { answerNeedAction } from "./need-action";
+import { Notice } from "./notice";
+import { ReplyBox } from "./reply-box";
+import { useAction } from "./use-action";
+
+function Outcome({ need, lost, unsent }: { need: Need; lost: boolean; unsent: string }): ReactNode {
+  const t = useTranslations("needs");
+  const { state, answer, reason } = need;
+  const Icon = answer === null ? Minus : Check;
+  const unanswered = reason ?? t(state === "expired" ? "expired" : "closed");
+  return (
+    <div className="col-start-1 row-start-1 min-w-0 text-sm text-muted">
+      <p className="flex gap-1.5">
+        <Icon className="mt-0.75 size-4 shrink-0" />
+        <span className="line-clamp-2 min-w-0">
+          {answer === null ? unanswered : t(lost ? "answeredFirst" : "answered", { answer })}
+        </span>
+      </p>
+      {unsent && (
+        <div className="flex items-center gap-1 ps-5.5">
+          <span className="truncate">{t("unsent", { text: unsent })}</span>
+          <CopyButton text={unsent} />
+        </div>
+      )}
+    </div>
+  );
+}
+
+type Props = {
+  need: Need;
+  /** Once closed, it stays as tall as it was, so that what is below does not move. */
+  keepsHeight?: boolean;
+  onAnswered?(need: Need): void;
+};
+
+/** The ways to answer a need, or what became of it. */
+export function NeedActions({ need, keepsHeight = false, onAnswered }: Props): ReactNode {
+  const t = useTranslations("needs");
+  const { run, pending, error } = useAction(answerNeedAction);
+  const [draft, setDraft] = useState("");
+  const [sent, setSent] = useState<Given>({});
+  const [lost, setLost] = useState(false);
+  const [answered, setAnswered] = useState<Need | null>(null);
+  const latest = answered?.id === need.id ? answered : need;
+  const closed = latest.state !== "open";
+  const { options, suggested, inSettings, acceptsText } = need;
+
+  async function give(given: Given): Promise<void> {
+    if (pending) return;
+    setSent(given);
+    const result = await run({ id: need.id, ...given });
+    setLost(!result.ok && result.code === "conflict");
+    if (!result.ok) return;
+    setDraft("");
+    setAnswered(result.value);
+    onAnswered?.(result.value);
+  }
+
+  return (
+    <div className="grid grid-cols-1" data-need-state={latest.state}>
+      {(!closed || keepsHeight) && (
+        <div className={cx("col-start-1 row-start-1 flex flex-col gap-3", closed && "invisible")}>
+          {options.length > 0 && (
+            <div className="flex flex-wrap gap-2">
+              {options.map((label, index) => (
+                <Button
+                  key={label}
+                  variant={index + 1 === suggested ? "primary" : "secondary"}
+                  pending={pending && sent.option === index + 1}
+                  onClick={() => give({ option: index + 1 })}
+                  className="text-start"
+                >
+                  {label}
+                </Button>
+              ))}
+              {inSettings && (
+                <LinkButton href="/settings" variant="ghost">
+                  {t("settings")}
+                </LinkButton>
+              )}
+            </div>
+          )}
+          {acceptsText && (
+            <ReplyBox
+              label={t("answer")}
+              placeholder={t(options.length > 0 ? "ownWords" : "answer")}
+              value={draft}
+              pending={pending && sent.text !== undefined}
+              onChange={setDraft}
+              onSend={() => give({ text: draft })}
+            />
+          )}
+          {error && <Notice tone={lost ? "info" : "danger"}>{error}</Notice>}
+        </div>
+      )}
+      {closed && <Outcome need={latest} lost={lost} unsent={pending ? "" : draft.trim()} />}
+    </div>
+  );
+}
