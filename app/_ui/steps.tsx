@@ -1,0 +1,154 @@
+"use client";
+
+import {
+  ChevronRight,
+  FilePen,
+  FileText,
+  Globe,
+  ListChecks,
+  type LucideIcon,
+  Search,
+  Sparkle,
+  Wrench,
+} from "lucide-react";
+import { useTranslations } from "next-intl";
+import { type ReactNode, useState } from "react";
+import type { Step } from "@/lib/core/runs/steps";
+import { cx } from "./cx";
+import { formatUsd } from "./format";
+
+/** `about` is the argument that the step's line names. */
+const TOOLS = {
+  web_read: { Icon: Globe, about: "url" },
+  web_search: { Icon: Search, about: "query" },
+  file_read: { Icon: FileText, about: "path" },
+  file_write: { Icon: FilePen, about: "path" },
+  file_edit: { Icon: FilePen, about: "path" },
+  file_list: { Icon: FileText, about: null },
+  file_search: { Icon: Search, about: null },
+  task_start: { Icon: ListChecks, about: "title" },
+  task_update: { Icon: ListChecks, about: "number" },
+  task_answer: { Icon: ListChecks, about: "number" },
+  task_stop: { Icon: ListChecks, about: "number" },
+  task_find: { Icon: ListChecks, about: null },
+  tool_search: { Icon: Wrench, about: null },
+};
+
+const REPORTS = ["progress", "needs_you", "done", "failed"] as const;
+
+function isKnown(name: string): name is keyof typeof TOOLS {
+  return Object.hasOwn(TOOLS, name);
+}
+
+function parsed(json: string): unknown {
+  try {
+    return JSON.parse(json);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Found by pattern, since long arguments are stored cut short and no longer parse. */
+function argument({ input }: Step, name: string): string {
+  const value = new RegExp(`"${name}"\\s*:\\s*("(?:[^"\\\\]|\\\\.)*"|\\d+)`).exec(input ?? "")?.[1];
+  return String(parsed(value ?? "") ?? "");
+}
+
+/** One argument to a line, with a text's own line breaks rather than JSON's escapes. */
+function readable(input: string): string {
+  const value = parsed(input);
+  if (typeof value !== "object" || value === null) return input;
+  const lines = Object.entries(value).map(
+    ([name, given]) => `${name}: ${typeof given === "string" ? given : JSON.stringify(given)}`,
+  );
+  return lines.join("\n");
+}
+
+function useWording(step: Step): { Icon: LucideIcon; title: string } {
+  const t = useTranslations("chat.steps");
+  const { kind, name } = step;
+  if (kind !== "tool") return { Icon: Sparkle, title: t(`kind.${kind}`) };
+  const report = name === "task_report" && REPORTS.find((status) => status === argument(step, "status"));
+  if (report) return { Icon: ListChecks, title: t(`report.${report}`) };
+  const other = { Icon: Wrench, title: t("other", { name }) };
+  if (!isKnown(name)) return other;
+  const { Icon, about } = TOOLS[name];
+  const given = about ? argument(step, about) : "";
+  const subject = about === "url" ? given.replace(/^https?:\/\/(www\.)?|\/?([?#].*)?$/g, "") : given;
+  return about && !subject ? other : { Icon, title: t(`tool.${name}`, { subject }) };
+}
+
+function Text({ label, children }: { label: string; children: string | null }): ReactNode {
+  if (!children) return null;
+  return (
+    <div>
+      <p className="mb-1 text-xs text-muted">{label}</p>
+      <pre
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
+        tabIndex={0}
+        className="max-h-64 overflow-y-auto rounded-control bg-sunken px-3 py-2.5 font-mono text-xs wrap-anywhere whitespace-pre-wrap"
+      >
+        {children}
+      </pre>
+    </div>
+  );
+}
+
+const LINE = "flex min-h-11 items-start gap-2.5 py-2.75 text-sm desk:min-h-8 desk:py-1.25";
+
+function StepRow({ step }: { step: Step }): ReactNode {
+  const t = useTranslations("chat.steps");
+  const { Icon, title } = useWording(step);
+  // A long task has hundreds of steps, so their texts enter the page only when asked for.
+  const [open, setOpen] = useState(false);
+  const { kind, name, state, input, output, inputTokens, outputTokens, costUsd } = step;
+  const cost = costUsd === null ? t("unpriced") : formatUsd(costUsd);
+  const usage = state === "started" ? [] : [t("tokens", { input: inputTokens, output: outputTokens }), cost];
+  const line = (
+    <>
+      <Icon className="mt-0.75 size-4 text-muted" />
+      <span className="flex min-w-0 flex-wrap items-baseline gap-x-2.5">
+        <span className="max-w-full truncate">{title}</span>
+        {state !== "ok" && (
+          <span className={cx("text-xs font-medium", state === "started" ? "text-accent" : "text-danger")}>
+            {t(`state.${state}`)}
+          </span>
+        )}
+        {kind !== "tool" && <span className="min-w-0 text-xs text-muted">{[name, ...usage].join(" · ")}</span>}
+      </span>
+    </>
+  );
+  if (!input && !output) return <li className={LINE}>{line}</li>;
+  return (
+    <li>
+      <details onToggle={(event) => setOpen(event.currentTarget.open)}>
+        <summary className={cx(LINE, "group/step list-none rounded-md [&::-webkit-details-marker]:hidden")}>
+          {line}
+          <ChevronRight
+            className={cx(
+              "mt-1 -ms-1 size-3.5 text-edge transition-transform group-hover/step:text-ink",
+              open && "rotate-90",
+            )}
+          />
+        </summary>
+        {open && (
+          <div className="flex flex-col gap-2.5 ps-6.5 pb-3">
+            <Text label={t("input")}>{input && readable(input)}</Text>
+            <Text label={t("output")}>{output}</Text>
+          </div>
+        )}
+      </details>
+    </li>
+  );
+}
+
+/** Steps in plain words, each opening to its input and output. */
+export function Steps({ steps }: { steps: Step[] }): ReactNode {
+  return (
+    <ol>
+      {steps.map((step) => (
+        <StepRow key={step.id} step={step} />
+      ))}
+    </ol>
+  );
+}
