@@ -1,6 +1,7 @@
 "use client";
 
 import { type ReactNode, useId } from "react";
+import { cx } from "./cx";
 
 type Props<Value> = {
   label: string;
@@ -11,7 +12,7 @@ type Props<Value> = {
   onChange(value: Value): void;
 };
 
-/** A choice among two to four short options. */
+/** A choice among short options, four to a row. */
 export function Segmented<Value extends string>({
   label,
   hint,
@@ -24,7 +25,12 @@ export function Segmented<Value extends string>({
   return (
     <fieldset className="min-w-0" aria-describedby={hint ? id : undefined}>
       <legend className="mb-1.5 text-sm font-medium">{label}</legend>
-      <div className="grid auto-cols-fr grid-flow-col rounded-xl bg-fill p-0.5">
+      <div
+        className={cx(
+          "grid rounded-xl bg-fill p-0.5",
+          options.length > 4 ? "grid-cols-[repeat(4,auto)]" : "auto-cols-fr grid-flow-col",
+        )}
+      >
         {options.map((option) => (
           <label
             key={option.value}

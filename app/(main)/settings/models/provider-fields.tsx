@@ -1,0 +1,145 @@
+"use client";
+
+import { useTranslations } from "next-intl";
+import { type ReactNode, useState } from "react";
+import { Field, Input, Select } from "@/app/_ui/field";
+import { Fold } from "@/app/_ui/fold";
+import { Segmented } from "@/app/_ui/segmented";
+import { PRESETS } from "@/lib/adapters/models/presets";
+import { PRESET_IDS } from "@/lib/adapters/models/types";
+import type { Provider } from "@/lib/core/agents/providers";
+import { KeyField } from "../key-field";
+import { ModelNameField } from "../model-name-field";
+import { ContextField, NumberField } from "../number-field";
+import { sameAddress } from "./draft";
+import type { ProviderDraft } from "./use-provider-draft";
+
+type Props = { form: ProviderDraft; provider?: Provider };
+
+function AddressField({ form, provider }: Props): ReactNode {
+  const t = useTranslations("settings");
+  return (
+    <Field label={t("address")}>
+      <Input
+        required
+        inputMode="url"
+        autoComplete="off"
+        autoCapitalize="none"
+        spellCheck={false}
+        placeholder={PRESETS[form.draft.preset].baseUrl || "https://api.example.com/v1"}
+        value={form.draft.baseUrl}
+        disabled={provider?.fromEnv}
+        onChange={({ target }) => form.edit({ baseUrl: target.value })}
+        onInvalid={({ currentTarget }) => currentTarget.closest("details")?.setAttribute("open", "")}
+      />
+    </Field>
+  );
+}
+
+function PriceFields({ price }: Pick<Provider["model"], "price">): ReactNode {
+  const t = useTranslations("settings.provider");
+  const [texts, setTexts] = useState({ input: String(price?.input ?? ""), output: String(price?.output ?? "") });
+  return (["input", "output"] as const).map((side) => (
+    <NumberField
+      key={side}
+      name={side}
+      label={t(`price.${side}`)}
+      hint={t("price.hint")}
+      min={0}
+      max={10_000}
+      fractional
+      required={`${texts.input}${texts.output}`.trim() !== ""}
+      value={texts[side]}
+      onChange={(text) => setTexts({ ...texts, [side]: text })}
+    />
+  ));
+}
+
+/** The fields below the preset. They start afresh with each one, so that no key goes to another service. */
+function PresetFields({ form, provider }: Props): ReactNode {
+  const t = useTranslations("settings");
+  const { draft, offered } = form;
+  const preset = PRESETS[draft.preset];
+  const stored = provider?.preset === draft.preset ? provider : undefined;
+  const locked = provider?.fromEnv;
+  const addressInSight = !preset.needsKey || (stored && stored.baseUrl !== preset.baseUrl);
+  const address = <AddressField form={form} provider={provider} />;
+  const keyFate = provider && sameAddress(provider.baseUrl, draft.baseUrl) ? "kept" : "dropped";
+  const usual = preset.suggestedModels.filter((name) => offered.length === 0 || offered.includes(name));
+  const keyLink = preset.keyUrl && (
+    <a href={preset.keyUrl} target="_blank" rel="noreferrer" className="link">
+      {t("key.get", { provider: preset.label })}
+    </a>
+  );
+  const keyInSight = draft.preset !== "ollama" || stored?.hasKey;
+  const key = (
+    <KeyField
+      stored={provider?.hasKey ? keyFate : "none"}
+      needed={preset.needsKey}
+      hint={keyLink}
+      disabled={locked}
+      onChange={(apiKey) => form.edit({ apiKey })}
+    />
+  );
+
+  return (
+    <>
+      {addressInSight && address}
+      {keyInSight && key}
+      <ModelNameField
+        label={t("provider.model")}
+        value={draft.model}
+        suggestions={[...new Set([...usual, ...offered])]}
+        disabled={locked}
+        onChange={(model) => form.edit({ model })}
+        // Not as the key is typed: the person may yet change the provider, and the key would go to the wrong one.
+        onFocus={() => draft.apiKey && form.listModels()}
+      />
+      <Fold summary={t("advanced")}>
+        <div className="flex flex-col gap-5 pt-2">
+          {!addressInSight && address}
+          {!keyInSight && key}
+          <div className="grid gap-5 sm:grid-cols-2">
+            <ContextField value={draft.context} onChange={form.setContext} />
+            <NumberField
+              name="concurrency"
+              label={t("provider.concurrency")}
+              hint={t("provider.concurrencyHint")}
+              min={1}
+              max={1_000}
+              required
+              defaultValue={stored?.concurrency ?? preset.concurrency}
+            />
+            <PriceFields price={stored?.model.price} />
+          </div>
+          <Field label={t("provider.api")}>
+            <Select
+              value={draft.api}
+              disabled={locked}
+              onChange={({ target }) => form.edit({ api: target.value === "responses" ? "responses" : "chat" })}
+            >
+              <option value="chat">Chat Completions</option>
+              <option value="responses">Responses</option>
+            </Select>
+          </Field>
+        </div>
+      </Fold>
+    </>
+  );
+}
+
+export function ProviderFields({ form, provider }: Props): ReactNode {
+  const t = useTranslations("settings.provider");
+  const options = PRESET_IDS.map((value) => ({
+    value,
+    label: value === "custom" ? t("custom") : PRESETS[value].label,
+  }));
+  return (
+    <>
+      {!provider?.fromEnv && (
+        <Segmented label={t("preset")} options={options} value={form.draft.preset} onChange={form.choose} />
+      )}
+      <PresetFields key={form.draft.preset} form={form} provider={provider} />
+    </>
+  );
+}
