@@ -3,6 +3,7 @@ import { catalogue } from "./catalogue";
 export const needs = catalogue(
   {
     empty: "Nothing needs you",
+    later: "{count, number} more will show as you answer these.",
     answer: "Your answer",
     ownWords: "Or in your own words",
     send: "Send",
@@ -15,6 +16,7 @@ export const needs = catalogue(
   },
   {
     empty: "没有要你处理的事",
+    later: "处理完这些，还有 {count, number} 件。",
     answer: "你的回答",
     ownWords: "或者直接告诉它",
     send: "发送",

@@ -1,3 +1,74 @@
 import { catalogue } from "./catalogue";
 
-export const tasks = catalogue({}, {});
+export const tasks = catalogue(
+  {
+    list: {
+      open: "Open",
+      ended: "Finished",
+      empty: "No tasks yet",
+      emptyHint: "Ask for something in the chat. Longer work shows up here.",
+      pages: "Pages",
+      newer: "Newer",
+      older: "Older",
+    },
+    unpriced: "{tokens, number} tokens, price unknown",
+    origin: "See it in the chat",
+    goal: "Goal",
+    stop: "Stop",
+    retry: "Retry",
+    export: "Export",
+    continue: { label: "Message to this task", open: "Add or change something…", ended: "Continue this task…" },
+    folder: {
+      title: "Folder",
+      empty: "No files",
+      more: "{count, plural, one {# more file} other {# more files}}",
+    },
+    budget: {
+      title: "Budget",
+      spent: "About {spent} of {limit} used",
+      counted: "To keep a limit, the use so far counts as {spent} of {limit}. That is not its real cost.",
+      change: "Change",
+      limit: "Limit in US dollars",
+      invalid: "Enter an amount above 0, up to 1,000.",
+    },
+    runs: {
+      title: "Runs",
+      run: "Run {number}",
+      steps: "{count, plural, one {# step} other {# steps}}",
+      retryAt: "The model did not answer. Trying again at <time></time>.",
+    },
+  },
+  {
+    list: {
+      open: "未结束",
+      ended: "已结束",
+      empty: "还没有任务",
+      emptyHint: "在对话里交代一件事，耗时的活会出现在这里。",
+      pages: "翻页",
+      newer: "较新",
+      older: "更早",
+    },
+    unpriced: "{tokens, number} 个 token，价格未知",
+    origin: "在对话中查看",
+    goal: "目标",
+    stop: "停止",
+    retry: "重试",
+    export: "导出",
+    continue: { label: "给这个任务发消息", open: "补充或修改要求…", ended: "继续这个任务…" },
+    folder: { title: "文件夹", empty: "没有文件", more: "还有 {count} 个文件" },
+    budget: {
+      title: "预算",
+      spent: "已用约 {spent}，上限 {limit}",
+      counted: "为了控制用量，目前按 {spent} 计入 {limit} 的预算，这不是实际花费。",
+      change: "修改",
+      limit: "上限（美元）",
+      invalid: "请输入大于 0、不超过 1,000 的金额。",
+    },
+    runs: {
+      title: "运行记录",
+      run: "第 {number} 次运行",
+      steps: "{count} 个步骤",
+      retryAt: "模型没有响应，将在 <time></time> 重试。",
+    },
+  },
+);

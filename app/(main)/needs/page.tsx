@@ -1,0 +1,27 @@
+import type { Metadata } from "next";
+import { getTranslations } from "next-intl/server";
+import type { ReactNode } from "react";
+import { load } from "@/app/_server/page";
+import { Page, PageHeader } from "@/app/_ui/frame";
+import { countNeeds, listNeeds } from "@/lib/core/needs/needs";
+import { Inbox } from "./inbox";
+
+const SHOWN = 100;
+
+export async function generateMetadata(): Promise<Metadata> {
+  return { title: (await getTranslations("common.nav"))("needs") };
+}
+
+export default async function NeedsPage(): Promise<ReactNode> {
+  const t = await getTranslations();
+  // The oldest are shown, so that a new one never pushes an open one off the page.
+  const later = Math.max((await load(countNeeds)) - SHOWN, 0);
+  const needs = await load(listNeeds, { limit: SHOWN, offset: later });
+  return (
+    <Page>
+      <PageHeader title={t("common.nav.needs")} />
+      <Inbox needs={needs.toReversed()} />
+      {later > 0 && <p className="text-sm text-muted">{t("needs.later", { count: later })}</p>}
+    </Page>
+  );
+}

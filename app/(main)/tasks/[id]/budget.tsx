@@ -1,0 +1,76 @@
+"use client";
+
+import { useTranslations } from "next-intl";
+import { type ReactNode, useState } from "react";
+import { Button } from "@/app/_ui/button";
+import { cx } from "@/app/_ui/cx";
+import { Field, Input } from "@/app/_ui/field";
+import { Form } from "@/app/_ui/form";
+import { formatUsd } from "@/app/_ui/format";
+import { Section } from "@/app/_ui/frame";
+import { useAction } from "@/app/_ui/use-action";
+import type { Task } from "@/lib/features/tasks/views";
+import { updateTaskAction } from "./actions";
+
+type Props = Pick<Task, "id" | "spentUsd" | "budgetUsd" | "unpricedTokens">;
+
+function Limit({ id, budgetUsd, onSaved }: Pick<Props, "id" | "budgetUsd"> & { onSaved(): void }): ReactNode {
+  const t = useTranslations();
+  const { run, pending, error } = useAction(updateTaskAction);
+  const [invalid, setInvalid] = useState(false);
+
+  async function save({ limit = "" }: Record<string, string>): Promise<void> {
+    const result = await run({ id, budgetUsd: limit });
+    setInvalid(!result.ok && result.code === "invalid_input");
+    if (result.ok) onSaved();
+  }
+
+  return (
+    <Form onSubmit={save} className="animate-appear">
+      <Field label={t("tasks.budget.limit")} error={error && invalid ? t("tasks.budget.invalid") : error}>
+        <div className="flex gap-2">
+          <Input name="limit" inputMode="decimal" defaultValue={budgetUsd} autoFocus required className="max-w-36" />
+          <Button type="submit" variant="primary" pending={pending}>
+            {t("common.save")}
+          </Button>
+        </div>
+      </Field>
+    </Form>
+  );
+}
+
+export function Budget({ id, spentUsd, budgetUsd, unpricedTokens: tokens }: Props): ReactNode {
+  const t = useTranslations();
+  const [editing, setEditing] = useState(false);
+  const share = spentUsd < budgetUsd ? spentUsd / budgetUsd : 1;
+  const amounts = { spent: formatUsd(spentUsd), limit: formatUsd(budgetUsd) };
+  return (
+    <Section
+      id="budget"
+      title={t("tasks.budget.title")}
+      actions={
+        <Button variant="ghost" aria-expanded={editing} onClick={() => setEditing(!editing)} className="-my-2 -me-3.5">
+          {t(editing ? "common.cancel" : "tasks.budget.change")}
+        </Button>
+      }
+    >
+      <div className="flex flex-col gap-2.5">
+        <p className="text-sm tabular-nums">
+          {tokens > 0 ? t("tasks.unpriced", { tokens }) : t("tasks.budget.spent", amounts)}
+        </p>
+        <div className="h-1.5 overflow-hidden rounded-full bg-fill">
+          <div
+            style={{ width: `${share * 100}%` }}
+            className={cx(
+              "h-full rounded-full transition-[width]",
+              share < 1 ? "bg-accent" : "bg-warn",
+              share > 0 && "min-w-1.5",
+            )}
+          />
+        </div>
+        {tokens > 0 && <p className="text-xs text-muted">{t("tasks.budget.counted", amounts)}</p>}
+      </div>
+      {editing && <Limit id={id} budgetUsd={budgetUsd} onSaved={() => setEditing(false)} />}
+    </Section>
+  );
+}

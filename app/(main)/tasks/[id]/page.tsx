@@ -1,0 +1,80 @@
+import { LoaderCircle } from "lucide-react";
+import type { Metadata } from "next";
+import { getTranslations } from "next-intl/server";
+import { cache, type ReactNode } from "react";
+import { load } from "@/app/_server/page";
+import { Page, PageHeader } from "@/app/_ui/frame";
+import { StatusChip } from "@/app/_ui/status-chip";
+import { Time } from "@/app/_ui/time";
+import { listAgents } from "@/lib/core/agents/agents";
+import { getTaskDetails, type TaskDetails } from "@/lib/features/tasks/views";
+import { Cost } from "../cost";
+import { Budget } from "./budget";
+import { Continue, Controls, type Move } from "./controls";
+import { Folder } from "./files";
+import { TaskNeeds } from "./needs";
+import { RetryTime, Runs } from "./runs";
+import { Story } from "./story";
+
+type Props = { params: Promise<{ id: string }> };
+
+// No id is this long, so a longer one is not found rather than invalid.
+const loadTask = cache((id: string) => load(getTaskDetails, { id: id.slice(0, 100) }));
+
+export async function generateMetadata({ params }: Props): Promise<Metadata> {
+  return { title: (await loadTask((await params).id)).title };
+}
+
+function moveOf({ open, status, needs }: TaskDetails): Move | null {
+  if (open) return "stop";
+  // An open failure has a Retry of its own.
+  if (needs.some(({ kind }) => kind === "failure")) return null;
+  return status === "failed" || status === "stopped" ? "retry" : null;
+}
+
+function Progress({ task: { progress, runs, status } }: { task: TaskDetails }): ReactNode {
+  const { state, retryAt } = runs.at(-1) ?? {};
+  if (status === "done" || !(progress || retryAt)) return null;
+  return (
+    <p role="status" className="flex gap-2 text-sm text-muted">
+      {state === "running" && <LoaderCircle className="mt-0.75 size-4 shrink-0 text-accent motion-safe:animate-spin" />}
+      <span className="min-w-0">{retryAt ? <RetryTime at={retryAt} /> : progress}</span>
+    </p>
+  );
+}
+
+export default async function TaskPage({ params }: Props): Promise<ReactNode> {
+  const t = await getTranslations("common.nav");
+  const task = await loadTask((await params).id);
+  const agents = await load(listAgents);
+  const { id, spentUsd, budgetUsd, unpricedTokens } = task;
+  return (
+    <Page>
+      <PageHeader
+        back={{ href: "/tasks", label: t("tasks") }}
+        title={task.title}
+        description={
+          <div className="flex flex-wrap items-center justify-between gap-x-4 gap-y-3">
+            <div className="flex flex-wrap items-center gap-x-3 text-xs">
+              <StatusChip status={task.status} />
+              <span>#{task.number}</span>
+              {agents.length > 1 && <span>{agents.find((agent) => agent.id === task.agentId)?.name}</span>}
+              <Time at={task.createdAt} />
+              <Cost task={task} />
+            </div>
+            <Controls id={id} move={moveOf(task)} />
+          </div>
+        }
+      />
+      <div className="-mt-3 mb-3 flex flex-col gap-6">
+        <Story task={task} />
+        <TaskNeeds needs={task.needs} />
+        <Progress task={task} />
+        <Continue id={id} open={task.open} />
+      </div>
+      <Folder task={task} />
+      <Budget {...{ id, spentUsd, budgetUsd, unpricedTokens }} />
+      <Runs task={task} />
+    </Page>
+  );
+}

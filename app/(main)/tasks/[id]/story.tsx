@@ -1,0 +1,90 @@
+import { ArrowUpRight } from "lucide-react";
+import Link from "next/link";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { CopyButton } from "@/app/_ui/copy-button";
+import { Fold } from "@/app/_ui/fold";
+import { Markdown } from "@/app/_ui/markdown";
+import { Time } from "@/app/_ui/time";
+import { titled } from "@/lib/core/needs/needs";
+import type { TaskDetails, TaskMessage } from "@/lib/features/tasks/views";
+import { FileChips, linkedFiles } from "./files";
+
+const SHORT_GOAL = 280;
+/** Each of its messages opens with the task's name, which this page has in its heading. */
+const NAME = /^\*\*.*\*\*\n\n/;
+
+function Bubble({ children }: { children: string }): ReactNode {
+  return (
+    <p className="max-w-[85%] rounded-[1.25rem] rounded-ee-md bg-fill px-4 py-2 whitespace-pre-wrap">{children}</p>
+  );
+}
+
+function Request({ task: { origin, goal, agentId } }: { task: TaskDetails }): ReactNode {
+  const t = useTranslations("tasks");
+  return (
+    <div className="flex flex-col">
+      {origin && (
+        <div className="flex flex-col items-end">
+          {origin.text && <Bubble>{origin.text}</Bubble>}
+          <Link
+            href={`/chat/${encodeURIComponent(agentId)}?m=${origin.messageId}`}
+            prefetch={false}
+            className="flex min-h-11 items-center gap-1 rounded-md text-xs text-muted hover:text-ink desk:min-h-8"
+          >
+            {t("origin")}
+            <ArrowUpRight className="size-3.5" />
+          </Link>
+        </div>
+      )}
+      <Fold summary={t("goal")} open={goal.length <= SHORT_GOAL}>
+        <p className="ps-5 text-sm whitespace-pre-wrap text-muted">{goal}</p>
+      </Fold>
+    </div>
+  );
+}
+
+function Said({ task, message }: { task: TaskDetails; message: TaskMessage }): ReactNode {
+  const files = linkedFiles(task, message.files);
+  if (message.mine) {
+    return (
+      <div className="flex flex-col items-end gap-2">
+        {message.text && <Bubble>{message.text}</Bubble>}
+        <FileChips files={files} />
+      </div>
+    );
+  }
+  const text = message.text.replace(NAME, "");
+  if (message.class !== "result") {
+    return (
+      <div className="border-s-2 ps-4 text-muted">
+        <Markdown>{text}</Markdown>
+      </div>
+    );
+  }
+  return (
+    <article className="flex flex-col gap-3">
+      <Markdown files={files}>{text}</Markdown>
+      <FileChips files={files} />
+      <div className="-my-2 -ms-3 flex items-center gap-1 text-xs text-muted desk:-ms-2">
+        <CopyButton text={text} />
+        <Time at={message.createdAt} />
+      </div>
+    </article>
+  );
+}
+
+/** What was asked and what was said since, but for the needs that are still open. */
+export function Story({ task }: { task: TaskDetails }): ReactNode {
+  const asking = task.needs.map(({ title, text }) =>
+    task.messages.findLast((said) => said.text === titled(title, text)),
+  );
+  return (
+    <>
+      <Request task={task} />
+      {task.messages.map(
+        (message) => !asking.includes(message) && <Said key={message.id} task={task} message={message} />,
+      )}
+    </>
+  );
+}
