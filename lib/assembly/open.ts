@@ -1,6 +1,5 @@
 import { join } from "node:path";
-import { systemClock } from "@/lib/platform/clock";
-import { type Config, type Env, loadConfig, SetupError } from "@/lib/platform/config";
+import { type Env, SetupError } from "@/lib/platform/config";
 import type { Ctx } from "@/lib/platform/ctx";
 import type { Database } from "@/lib/platform/db/client";
 import { createGate } from "@/lib/platform/db/gate";
@@ -9,15 +8,13 @@ import { localFiles } from "@/lib/platform/files/local";
 import { createHttp } from "@/lib/platform/http/http";
 import { createWaker } from "@/lib/platform/jobs/waker";
 import { createLive } from "@/lib/platform/live";
-import { createLog } from "@/lib/platform/log";
 import { createSecrets, loadSecret } from "@/lib/platform/secrets";
+import { type Basics, basicsOf } from "./basics";
 import { createErrand, prepareErrand } from "./errand";
 import { startJobs } from "./jobs";
 
 /** Transactions at once: the embedded database has one connection, and a server's pool keeps two for plain reads. */
 const GATE_WIDTH = { embedded: 1, server: 8 };
-
-export type Basics = Pick<Ctx, "config" | "clock" | "log">;
 
 export type Errand = {
   ctx: Ctx;
@@ -27,10 +24,6 @@ export type Errand = {
   drain(): Promise<void>;
   close(): Promise<void>;
 };
-
-export function basicsOf(config: Config): Basics {
-  return { config, clock: systemClock(), log: createLog(config) };
-}
 
 /** Puts Errand together on a migrated database, and starts its jobs. */
 export async function openErrand(basics: Basics, database: Database): Promise<Errand> {
@@ -63,7 +56,7 @@ export async function openErrand(basics: Basics, database: Database): Promise<Er
 
 /** For a host that runs Next by itself, and may have no lasting disk. */
 export async function openHosted(env: Env): Promise<Ctx> {
-  const basics = basicsOf(loadConfig(env));
+  const basics = basicsOf(env);
   const { databaseUrl, secret } = basics.config;
   if (!databaseUrl || !secret) {
     throw new SetupError("DATABASE_URL and ERRAND_SECRET must be set when Errand is not started by `npm start`.");

@@ -1,7 +1,9 @@
 import { existsSync } from "node:fs";
+import { setFlagsFromString } from "node:v8";
+import { type Basics, basicsOf } from "@/lib/assembly/basics";
 import { shareCtx } from "@/lib/assembly/boot";
-import { type Basics, basicsOf, type Errand, openErrand } from "@/lib/assembly/open";
-import { loadConfig, siteOf } from "@/lib/platform/config";
+import type { Errand } from "@/lib/assembly/open";
+import { siteOf } from "@/lib/platform/config";
 import type { Database } from "@/lib/platform/db/client";
 import { type LockedFolder, lockEmbedded, openEmbedded } from "@/lib/platform/db/embedded";
 import { openPostgres } from "@/lib/platform/db/postgres";
@@ -46,15 +48,19 @@ export async function serve(buildPages: (() => Promise<string>) | null): Promise
   let shutDown = (): void => process.exit(0);
   onStopRequest(() => shutDown());
 
+  // V8 then optimises only the WebAssembly that stays hot, not all that runs at start: 35 MB and a CPU second less.
+  setFlagsFromString("--wasm-tiering-budget=50000000");
+
   // What can be refused comes before what is slow.
-  const basics = basicsOf(loadConfig(process.env));
+  const basics = basicsOf(process.env);
   const { config } = basics;
   const store = config.databaseUrl ?? (await lockEmbedded(config.dataDir));
   const listener = await listen(config);
   const opening = typeof store === "string" ? await openPostgres(store) : openLocked(store, basics);
   const loadPages = async (): ReturnType<typeof startPages> =>
     startPages(config, listener.server, buildPages && (await buildPages()));
-  const [database, pages] = await Promise.all([opening, loadPages()]);
+  // The rest of the code loads while the database's thread starts.
+  const [database, pages, { openErrand }] = await Promise.all([opening, loadPages(), import("@/lib/assembly/open")]);
 
   const errand = await openErrand(basics, database);
   shareCtx(errand.ctx);

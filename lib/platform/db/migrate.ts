@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type pg from "pg";
 import { SetupError } from "../config";
+import { messageOf } from "../errors";
 
 export type Migration = { name: string; sql: string; checksum: string };
 
@@ -54,7 +55,9 @@ export async function migrate(pool: pg.Pool, migrations: Migration[] = readMigra
       await client.query(`BEGIN; ${LOCK}; ${HISTORY}`);
       const next = nextMigration(migrations, (await client.query<Omit<Migration, "sql">>(APPLIED)).rows);
       if (next) {
-        await client.query(next.sql);
+        await client.query(next.sql).catch((cause) => {
+          throw new SetupError(`Migration ${next.name} failed, and changed nothing: ${messageOf(cause)}`, { cause });
+        });
         await client.query(RECORD, [randomUUID(), next.checksum, next.name]);
         names.push(next.name);
       }
