@@ -18,7 +18,7 @@ type Props = Pick<ComponentProps<"input">, "name" | "placeholder" | "required"> 
   onChange?(text: string): void;
 };
 
-/** Holds its form back until `readNumber` finds a number within the limits, and opens a fold that would hide why. */
+/** Holds its form back until `readNumber` finds a number within the limits. */
 export function NumberField(props: Props): ReactNode {
   const { label, hint, min, max, fractional, defaultValue, value, onChange, ...rest } = props;
   const t = useTranslations("settings");
@@ -43,7 +43,6 @@ export function NumberField(props: Props): ReactNode {
         onChange={({ target }) => (onChange ?? setOwn)(target.value)}
         onInvalid={(event) => {
           event.preventDefault();
-          event.currentTarget.closest("details")?.setAttribute("open", "");
           event.currentTarget.focus();
           setRefused(true);
         }}

@@ -24,7 +24,9 @@ export function draftOfProvider({ preset, baseUrl, api, model }: Provider): Draf
 }
 
 export function withInputs(draft: Draft, changes: Partial<Inputs>): Draft {
-  return { ...draft, ...changes, vision: undefined, context: draft.contextTyped ? draft.context : "" };
+  // A stored size may have been typed too, and a new key does not change it.
+  const keep = draft.contextTyped || "apiKey" in changes;
+  return { ...draft, ...changes, vision: undefined, context: keep ? draft.context : "" };
 }
 
 export function withFindings(draft: Draft, found: { vision: boolean; contextTokens: number | null }): Draft {
@@ -35,9 +37,4 @@ export function withFindings(draft: Draft, found: { vision: boolean; contextToke
 /** A blank key is left out, which keeps the stored one. */
 export function connectionOf({ preset, baseUrl, api, apiKey }: Draft): Partial<Endpoint> {
   return { preset, baseUrl, api, apiKey: apiKey.trim() || undefined };
-}
-
-export function sameAddress(a: string, b: string): boolean {
-  const bare = (url: string): string => url.trim().replace(/\/+$/, "");
-  return bare(a) === bare(b);
 }

@@ -2,39 +2,18 @@
 
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import { Field, Input, Select } from "@/app/_ui/field";
+import { Field, Select } from "@/app/_ui/field";
 import { Fold } from "@/app/_ui/fold";
 import { Segmented } from "@/app/_ui/segmented";
 import { PRESETS } from "@/lib/adapters/models/presets";
 import { PRESET_IDS } from "@/lib/adapters/models/types";
 import type { Provider } from "@/lib/core/agents/providers";
-import { KeyField } from "../key-field";
+import { AddressField, KeyField, keyFate } from "../endpoint-fields";
 import { ModelNameField } from "../model-name-field";
 import { ContextField, NumberField } from "../number-field";
-import { sameAddress } from "./draft";
 import type { ProviderDraft } from "./use-provider-draft";
 
 type Props = { form: ProviderDraft; provider?: Provider };
-
-function AddressField({ form, provider }: Props): ReactNode {
-  const t = useTranslations("settings");
-  return (
-    <Field label={t("address")}>
-      <Input
-        required
-        inputMode="url"
-        autoComplete="off"
-        autoCapitalize="none"
-        spellCheck={false}
-        placeholder={PRESETS[form.draft.preset].baseUrl || "https://api.example.com/v1"}
-        value={form.draft.baseUrl}
-        disabled={provider?.fromEnv}
-        onChange={({ target }) => form.edit({ baseUrl: target.value })}
-        onInvalid={({ currentTarget }) => currentTarget.closest("details")?.setAttribute("open", "")}
-      />
-    </Field>
-  );
-}
 
 function PriceFields({ price }: Pick<Provider["model"], "price">): ReactNode {
   const t = useTranslations("settings.provider");
@@ -63,8 +42,17 @@ function PresetFields({ form, provider }: Props): ReactNode {
   const stored = provider?.preset === draft.preset ? provider : undefined;
   const locked = provider?.fromEnv;
   const addressInSight = !preset.needsKey || (stored && stored.baseUrl !== preset.baseUrl);
-  const address = <AddressField form={form} provider={provider} />;
-  const keyFate = provider && sameAddress(provider.baseUrl, draft.baseUrl) ? "kept" : "dropped";
+  const address = (
+    <AddressField
+      label={t("address")}
+      required
+      placeholder={preset.baseUrl || "https://api.example.com/v1"}
+      value={draft.baseUrl}
+      disabled={locked}
+      onChange={(baseUrl) => form.edit({ baseUrl })}
+    />
+  );
+  const sameModel = stored?.model.name === draft.model;
   const usual = preset.suggestedModels.filter((name) => offered.length === 0 || offered.includes(name));
   const keyLink = preset.keyUrl && (
     <a href={preset.keyUrl} target="_blank" rel="noreferrer" className="link">
@@ -74,7 +62,7 @@ function PresetFields({ form, provider }: Props): ReactNode {
   const keyInSight = draft.preset !== "ollama" || stored?.hasKey;
   const key = (
     <KeyField
-      stored={provider?.hasKey ? keyFate : "none"}
+      stored={keyFate(provider, draft.baseUrl)}
       needed={preset.needsKey}
       hint={keyLink}
       disabled={locked}
@@ -110,7 +98,7 @@ function PresetFields({ form, provider }: Props): ReactNode {
               required
               defaultValue={stored?.concurrency ?? preset.concurrency}
             />
-            <PriceFields price={stored?.model.price} />
+            <PriceFields key={String(sameModel)} price={sameModel ? stored?.model.price : undefined} />
           </div>
           <Field label={t("provider.api")}>
             <Select

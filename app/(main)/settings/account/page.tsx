@@ -1,0 +1,32 @@
+import type { Metadata } from "next";
+import { getTranslations } from "next-intl/server";
+import type { ReactNode } from "react";
+import { load, requireUser } from "@/app/_server/page";
+import { Fold } from "@/app/_ui/fold";
+import { Section } from "@/app/_ui/frame";
+import { listTokens } from "@/lib/core/accounts/tokens";
+import { metadataOf, SettingsPage } from "../frame";
+import { PasswordForm } from "./password-form";
+import { SignOutButton } from "./sign-out-button";
+import { Tokens } from "./tokens";
+
+export function generateMetadata(): Promise<Metadata> {
+  return metadataOf("account");
+}
+
+export default async function AccountPage(): Promise<ReactNode> {
+  const { user } = await requireUser();
+  const t = await getTranslations("settings.account");
+  return (
+    <SettingsPage title={t("title")} description={t("lead", { name: user.name })} actions={<SignOutButton />}>
+      <Fold summary={t("password")} className="-my-3">
+        <div className="pt-2 pb-3">
+          <PasswordForm name={user.name} />
+        </div>
+      </Fold>
+      <Section title={t("tokens")} description={t("tokensLead")}>
+        <Tokens tokens={await load(listTokens, { limit: 200 })} />
+      </Section>
+    </SettingsPage>
+  );
+}

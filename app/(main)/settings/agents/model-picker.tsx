@@ -1,0 +1,64 @@
+"use client";
+
+import { useTranslations } from "next-intl";
+import { type ReactNode, useState } from "react";
+import { Field, Select } from "@/app/_ui/field";
+import { useAction } from "@/app/_ui/use-action";
+import { PRESETS } from "@/lib/adapters/models/presets";
+import type { ModelChoice } from "@/lib/core/agents/model-choice";
+import type { Provider } from "@/lib/core/agents/providers";
+import { listProviderModelsAction } from "../actions";
+import { ModelNameField } from "../model-name-field";
+
+type Props = {
+  label: string;
+  hint?: string;
+  /** What choosing no provider means. */
+  blank: string;
+  providers: Provider[];
+  value: ModelChoice | null;
+  onChange(choice: ModelChoice | null): void;
+};
+
+/** A provider, then one of its models. What was known of one model does not carry over to the next. */
+export function ModelPicker({ label, hint, blank, providers, value, onChange }: Props): ReactNode {
+  const t = useTranslations("settings.agents");
+  const list = useAction(listProviderModelsAction);
+  const [offered, setOffered] = useState<Record<string, string[]>>({});
+  const provider = providers.find(({ id }) => id === value?.providerId);
+
+  function choose(providerId: string): void {
+    const chosen = providers.find(({ id }) => id === providerId);
+    onChange(chosen ? { providerId, name: chosen.model.name } : null);
+  }
+
+  async function listModels(providerId: string): Promise<void> {
+    if (offered[providerId] || list.pending) return;
+    const result = await list.run({ providerId });
+    if (result.ok) setOffered({ ...offered, [providerId]: result.value });
+  }
+
+  return (
+    <div className="grid gap-5 sm:auto-cols-fr sm:grid-flow-col">
+      <Field label={label} hint={hint}>
+        <Select value={provider?.id ?? ""} onChange={({ target }) => choose(target.value)}>
+          <option value="">{blank}</option>
+          {providers.map(({ id, name }) => (
+            <option key={id} value={id}>
+              {name}
+            </option>
+          ))}
+        </Select>
+      </Field>
+      {provider && value && (
+        <ModelNameField
+          label={t("nameOf", { label })}
+          value={value.name}
+          suggestions={[...new Set([...PRESETS[provider.preset].suggestedModels, ...(offered[provider.id] ?? [])])]}
+          onChange={(name) => onChange({ providerId: provider.id, name })}
+          onFocus={() => listModels(provider.id)}
+        />
+      )}
+    </div>
+  );
+}

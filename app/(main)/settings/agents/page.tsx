@@ -1,0 +1,35 @@
+import { ChevronRight } from "lucide-react";
+import type { Metadata } from "next";
+import { getTranslations } from "next-intl/server";
+import type { ReactNode } from "react";
+import { Avatar } from "@/app/_ui/avatar";
+import { List, Row } from "@/app/_ui/row";
+import { AddLink } from "../add-link";
+import { metadataOf, SettingsPage } from "../frame";
+import { loadAgents, loadProviders } from "../load";
+
+export function generateMetadata(): Promise<Metadata> {
+  return metadataOf("agents");
+}
+
+export default async function AgentsPage(): Promise<ReactNode> {
+  const t = await getTranslations("settings.agents");
+  const [agents, [usual]] = await Promise.all([loadAgents(), loadProviders()]);
+  return (
+    <SettingsPage title={t("title")} description={t("lead")}>
+      <List>
+        {agents.map(({ id, name, model, level }) => (
+          <Row
+            key={id}
+            href={`/settings/agents/${id}`}
+            title={name}
+            leading={<Avatar name={name} />}
+            detail={[(model ?? usual?.model)?.name, t(`levels.${level}`)].filter(Boolean).join(" · ")}
+            trailing={<ChevronRight className="size-4" />}
+          />
+        ))}
+      </List>
+      <AddLink href="/settings/new-agent">{t("add")}</AddLink>
+    </SettingsPage>
+  );
+}

@@ -1,0 +1,63 @@
+"use client";
+
+import { useRouter } from "next/navigation";
+import { useTranslations } from "next-intl";
+import { type ReactNode, useState } from "react";
+import type { ActionResult } from "@/app/_server/action";
+import { Button } from "@/app/_ui/button";
+import { Notice } from "@/app/_ui/notice";
+import { useAction } from "@/app/_ui/use-action";
+
+type Props = {
+  id: string;
+  action(input: { id: string }): Promise<ActionResult<object>>;
+  label: string;
+  warning: string;
+  listHref: string;
+};
+
+/** Says what will be lost before it deletes, since there is no undo. */
+export function DeleteButton({ id, action, label, warning, listHref }: Props): ReactNode {
+  const t = useTranslations("common");
+  const router = useRouter();
+  const remove = useAction(action);
+  const [asking, setAsking] = useState(false);
+
+  async function confirm(): Promise<void> {
+    if ((await remove.run({ id })).ok) router.replace(listHref);
+  }
+
+  return (
+    <div className="flex flex-col gap-3 border-t pt-4">
+      <Button
+        variant="danger"
+        aria-expanded={asking}
+        onClick={() => setAsking(!asking)}
+        className="-ms-4 self-start desk:-ms-3.5"
+      >
+        {label}
+      </Button>
+      {asking && (
+        <Notice
+          tone="danger"
+          action={
+            <div ref={reveal} className="ms-auto flex scroll-mb-28 gap-1">
+              <Button variant="ghost" onClick={() => setAsking(false)}>
+                {t("cancel")}
+              </Button>
+              <Button pending={remove.pending} onClick={confirm}>
+                {t("delete")}
+              </Button>
+            </div>
+          }
+        >
+          {remove.error ?? warning}
+        </Notice>
+      )}
+    </div>
+  );
+}
+
+function reveal(element: HTMLElement | null): void {
+  element?.scrollIntoView({ block: "nearest" });
+}

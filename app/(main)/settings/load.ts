@@ -1,0 +1,14 @@
+import { load } from "@/app/_server/page";
+import { type Agent, listAgents } from "@/lib/core/agents/agents";
+import { listProviders, type Provider } from "@/lib/core/agents/providers";
+
+/** The default one first: the environment's, else the oldest. */
+export async function loadProviders(): Promise<Provider[]> {
+  const providers = await load(listProviders, { limit: 200 });
+  return providers.reverse().sort((a, b) => Number(b.fromEnv) - Number(a.fromEnv));
+}
+
+/** Oldest first, as in the sidebar. */
+export async function loadAgents(): Promise<Agent[]> {
+  return (await load(listAgents)).reverse();
+}

@@ -1,0 +1,44 @@
+import { ChevronRight } from "lucide-react";
+import type { Metadata } from "next";
+import { getTranslations } from "next-intl/server";
+import type { ReactNode } from "react";
+import { List, Row } from "@/app/_ui/row";
+import { AddLink } from "../add-link";
+import { metadataOf, SettingsPage } from "../frame";
+import { loadProviders } from "../load";
+
+export function generateMetadata(): Promise<Metadata> {
+  return metadataOf("models");
+}
+
+export default async function ModelsPage(): Promise<ReactNode> {
+  const t = await getTranslations("settings.models");
+  const providers = await loadProviders();
+  return (
+    <SettingsPage title={t("title")} description={t("lead")}>
+      <List>
+        {providers.length === 0 && <Row title={<span className="text-muted">{t("none")}</span>} />}
+        {providers.map(({ id, name, model, fromEnv }, at) => (
+          <Row
+            key={id}
+            href={`/settings/models/${id}`}
+            title={model.name}
+            detail={
+              <>
+                <span>{name}</span>
+                {fromEnv && <span>{t("fromEnv")}</span>}
+              </>
+            }
+            trailing={
+              <>
+                {at === 0 && providers.length > 1 && t("default")}
+                <ChevronRight className="size-4" />
+              </>
+            }
+          />
+        ))}
+      </List>
+      <AddLink href="/settings/models/new">{t("add")}</AddLink>
+    </SettingsPage>
+  );
+}
