@@ -1,0 +1,148 @@
+"use client";
+
+import { ArrowDown } from "lucide-react";
+import { useRouter } from "next/navigation";
+import { useTranslations } from "next-intl";
+import { type ReactNode, useEffect, useEffectEvent, useRef, useTransition } from "react";
+import { Button, IconButton, LinkButton } from "@/app/_ui/button";
+import { Fold } from "@/app/_ui/fold";
+import { Pane } from "@/app/_ui/frame";
+import { Notice } from "@/app/_ui/notice";
+import { Steps } from "@/app/_ui/steps";
+import type { Timeline, TimelineItem } from "@/lib/features/chat/timeline";
+import { Composer, type ComposerHandle } from "./composer";
+import { BLANK, type Draft } from "./draft";
+import { Header } from "./header";
+import { Message, Prose, Unsent } from "./message";
+import { Turn } from "./turn";
+import { useScroll } from "./use-scroll";
+import { useSending } from "./use-sending";
+import { Welcome } from "./welcome";
+
+type Props = {
+  timeline: Timeline;
+  agents: Timeline["agent"][];
+  /** Some provider is connected. */
+  connected: boolean;
+  /** The message that the address points at. */
+  reach?: string;
+  /** The address that shows more of the past, if there is more. */
+  earlier: string | null;
+  longest: number;
+};
+
+export function Chat({
+  timeline: { agent, items, turn },
+  agents,
+  connected,
+  reach,
+  earlier,
+  longest,
+}: Props): ReactNode {
+  const t = useTranslations("chat");
+  const router = useRouter();
+  const [loading, startLoading] = useTransition();
+  const composer = useRef<ComposerHandle>(null);
+  const { scroller, away, toEnd, reveal } = useScroll();
+  const sending = useSending(agent.id, items);
+  const empty = items.length + sending.outgoing.length === 0;
+
+  const revealReached = useEffectEvent(reveal);
+  useEffect(() => {
+    if (reach) revealReached(reach);
+  }, [reach]);
+
+  function go(query: string): void {
+    startLoading(() => router.replace(query, { scroll: false }));
+  }
+
+  function send(draft: Draft): void {
+    sending.send(draft);
+    toEnd();
+  }
+
+  const place = {
+    agentId: agent.id,
+    onReveal(id: string): void {
+      if (!reveal(id)) go(`?m=${id}`);
+    },
+  };
+
+  function show(item: TimelineItem): ReactNode {
+    if (item.type === "message") {
+      const reply = (quote: Draft["quote"]): void => composer.current?.add({ quote });
+      return <Message key={item.id} {...place} message={item} agentName={agent.name} onReply={reply} />;
+    }
+    if (item.type === "words") {
+      return (
+        <div key={item.id} className="pt-1.5">
+          <Prose agentId={agent.id} text={item.text} />
+        </div>
+      );
+    }
+    return (
+      <Fold key={item.id} summary={t("steps.count", { count: item.steps.length })} className="-my-2.5 desk:-my-2">
+        <div className="ms-1.5 mb-3 border-s ps-4">
+          <Steps steps={item.steps} />
+        </div>
+      </Fold>
+    );
+  }
+
+  return (
+    <Pane>
+      <Header agent={agent} agents={agents} onNew={empty ? undefined : () => send({ ...BLANK, text: "/new" })} />
+      <div
+        ref={scroller}
+        className="relative flex min-h-0 flex-1 flex-col-reverse overflow-y-auto overscroll-contain mask-t-from-[calc(100%-0.75rem)] mask-b-from-[calc(100%-1rem)] [overflow-anchor:none] [scrollbar-gutter:stable_both-edges] data-ready:flex-col"
+      >
+        <div className="gutter mx-auto flex w-full max-w-page shrink-0 grow flex-col gap-2 pt-3 pb-5">
+          {earlier && (
+            <Button variant="ghost" pending={loading} onClick={() => go(earlier)} className="self-center">
+              {t("earlier")}
+            </Button>
+          )}
+          {empty && <Welcome onPick={(text) => composer.current?.add({ text })} />}
+          <div role="log" aria-label={t("conversation")} className="flex flex-col gap-2">
+            {items.map(show)}
+          </div>
+          {turn && <Turn key={turn.runId} turn={turn} items={items} onStop={() => send({ ...BLANK, text: "/stop" })} />}
+          {sending.outgoing.map((outgoing) => (
+            <Unsent
+              key={outgoing.key}
+              {...place}
+              outgoing={outgoing}
+              onRetry={() => sending.retry(outgoing.key)}
+              onEdit={() => {
+                composer.current?.add(outgoing.draft);
+                sending.discard(outgoing.key);
+              }}
+            />
+          ))}
+        </div>
+      </div>
+      <div className="relative mx-auto w-full max-w-page shrink-0 px-3 pb-1.5 md:px-7 md:pb-6">
+        {away && (
+          <div className="absolute start-1/2 bottom-full mb-3 -translate-x-1/2 animate-appear">
+            <IconButton variant="secondary" label={t("latest")} onClick={toEnd}>
+              <ArrowDown />
+            </IconButton>
+          </div>
+        )}
+        {!connected && (
+          <Notice
+            className="mb-2"
+            action={
+              <LinkButton href="/setup" variant="primary">
+                {t("connect")}
+              </LinkButton>
+            }
+          >
+            {t("noModel")}
+          </Notice>
+        )}
+        <Composer ref={composer} agentId={agent.id} longest={longest} onSend={send} />
+      </div>
+    </Pane>
+  );
+}

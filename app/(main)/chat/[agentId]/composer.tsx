@@ -1,0 +1,203 @@
+import { ArrowUp, LoaderCircle, Paperclip, Reply, X } from "lucide-react";
+import { useTranslations } from "next-intl";
+import {
+  type ClipboardEvent,
+  type KeyboardEvent,
+  type ReactNode,
+  type Ref,
+  useEffect,
+  useImperativeHandle,
+  useLayoutEffect,
+  useRef,
+} from "react";
+import { IconButton } from "@/app/_ui/button";
+import { FileChip } from "@/app/_ui/file-chip";
+import { Notice } from "@/app/_ui/notice";
+import { useCommands } from "./commands";
+import { BLANK, Draft, useKept } from "./draft";
+import { nameOf } from "./files";
+import { useUploads } from "./use-uploads";
+
+/** Safari ends a composition before the Enter that ended it arrives, and marks that key only with this code. */
+const COMPOSING = 229;
+
+/** Adds to what is being written, and never replaces it. */
+export type ComposerHandle = { add(more: Partial<Draft>): void };
+
+function onTouchScreen(): boolean {
+  return matchMedia("(pointer: coarse)").matches;
+}
+
+function Replying({ quote, onCancel }: { quote: NonNullable<Draft["quote"]>; onCancel(): void }): ReactNode {
+  const t = useTranslations("chat.composer");
+  return (
+    <div className="mb-1 flex animate-appear items-center gap-3.5 rounded-[1.375rem] bg-sunken ps-3.5 desk:gap-3 desk:rounded-[1.125rem] desk:ps-2.5">
+      <Reply className="size-4 text-accent" />
+      <p role="status" className="min-w-0 flex-1 py-1.5 text-xs">
+        <span className="block truncate font-medium">
+          {quote.task ? t("toTask", { task: quote.task }) : t("replying")}
+        </span>
+        <span className="block truncate text-muted">{quote.text}</span>
+      </p>
+      <IconButton label={t("cancelReply")} onClick={onCancel} className="desk:me-1">
+        <X />
+      </IconButton>
+    </div>
+  );
+}
+
+type Props = { agentId: string; longest: number; onSend(draft: Draft): void; ref: Ref<ComposerHandle> };
+
+export function Composer({ agentId, longest, onSend, ref }: Props): ReactNode {
+  const t = useTranslations("chat.composer");
+  const [draft, setDraft] = useKept(`errand.draft.${agentId}`, Draft, BLANK);
+  const { text, files, quote } = draft;
+  const area = useRef<HTMLTextAreaElement>(null);
+  const picker = useRef<HTMLInputElement>(null);
+  const change = (part: Partial<Draft>): void => setDraft((before) => ({ ...before, ...part }));
+  const uploads = useUploads(agentId, files.length, (file) =>
+    setDraft((before) => ({ ...before, files: [...before.files, file] })),
+  );
+  const commands = useCommands(text, {
+    run(command) {
+      onSend({ ...BLANK, text: command });
+      change({ text: "" });
+    },
+    fill: (filled) => change({ text: filled }),
+  });
+  const tooLong = text.length > longest;
+  const problems = tooLong ? [t("tooLong", { limit: longest })] : uploads.problems;
+  const ready = (text.trim() !== "" || files.length > 0) && uploads.uploading.length === 0 && !tooLong;
+
+  useImperativeHandle(ref, () => ({
+    add(more) {
+      setDraft((before) => ({
+        text: [before.text, more.text].filter(Boolean).join("\n"),
+        files: [...before.files, ...(more.files ?? [])],
+        quote: more.quote ?? before.quote,
+      }));
+      area.current?.focus();
+    },
+  }));
+
+  useEffect(() => {
+    // On a slow connection people type before the script has arrived.
+    const early = area.current?.value;
+    if (early) setDraft((before) => ({ ...before, text: early }));
+    if (!onTouchScreen()) area.current?.focus();
+  }, [setDraft]);
+
+  useLayoutEffect(() => {
+    const box = area.current;
+    if (!box || CSS.supports("field-sizing", "content")) return;
+    box.style.height = "";
+    if (text) box.style.height = `${box.scrollHeight}px`;
+  }, [text]);
+
+  function submit(): void {
+    if (!ready) return;
+    onSend({ ...draft, text: text.trim() });
+    setDraft(BLANK);
+    uploads.forgetProblems();
+  }
+
+  function pressed(event: KeyboardEvent): void {
+    if (event.nativeEvent.isComposing || event.keyCode === COMPOSING) return;
+    const sends = event.key === "Enter" && !event.shiftKey && (event.metaKey || event.ctrlKey || !onTouchScreen());
+    if (commands.takes(event)) event.preventDefault();
+    else if (event.key === "Escape") change({ quote: null });
+    else if (sends) {
+      event.preventDefault();
+      submit();
+    }
+  }
+
+  function pasted(event: ClipboardEvent): void {
+    const { files: given, types } = event.clipboardData;
+    // Office programs copy a picture of the text along with the text.
+    if (given.length === 0 || (types.includes("text/html") && types.includes("text/plain"))) return;
+    event.preventDefault();
+    uploads.attach([...given]);
+  }
+
+  return (
+    <div className="relative">
+      {commands.menu}
+      {problems.length > 0 && (
+        <Notice tone="danger" className="mb-2">
+          {problems.join(" ")}
+        </Notice>
+      )}
+      <div className="rounded-[1.625rem] bg-raised p-1 shadow-float outline-edge has-[textarea:focus]:outline-1 desk:p-2">
+        {quote && <Replying quote={quote} onCancel={() => change({ quote: null })} />}
+        {files.length + uploads.uploading.length > 0 && (
+          <div className="flex max-h-36 flex-wrap gap-2 overflow-y-auto p-2 desk:p-1 desk:pb-2">
+            {files.map((file) => (
+              <FileChip
+                key={file.path}
+                name={nameOf(file)}
+                size={file.size}
+                onRemove={() => change({ files: files.filter((other) => other !== file) })}
+              />
+            ))}
+            {uploads.uploading.map(({ id, name, cancel }) => (
+              <span key={id} className="flex min-w-0 items-center gap-2">
+                <FileChip name={name} onRemove={cancel} />
+                <LoaderCircle
+                  role="img"
+                  aria-label={t("uploading", { name })}
+                  className="size-4 text-muted motion-safe:animate-spin"
+                />
+              </span>
+            ))}
+          </div>
+        )}
+        <div className="flex items-end gap-1">
+          <IconButton label={t("attach")} onClick={() => picker.current?.click()}>
+            <Paperclip />
+          </IconButton>
+          <input
+            ref={picker}
+            type="file"
+            multiple
+            hidden
+            onChange={({ target }) => {
+              uploads.attach([...(target.files ?? [])]);
+              target.value = "";
+            }}
+          />
+          <textarea
+            ref={area}
+            rows={1}
+            aria-label={t("label")}
+            placeholder={t("placeholder")}
+            value={text}
+            onChange={({ target }) => change({ text: target.value })}
+            onKeyDown={pressed}
+            onPaste={pasted}
+            {...commands.aria}
+            className="field-sizing-content max-h-40 min-w-0 flex-1 resize-none py-2.25 outline-none desk:max-h-64 desk:py-1.25"
+          />
+          {/* The button takes no focus, so that a phone's keyboard stays up. */}
+          <IconButton
+            variant="primary"
+            label={t("send")}
+            disabled={!ready}
+            onMouseDown={(event) => event.preventDefault()}
+            onClick={submit}
+          >
+            <ArrowUp />
+          </IconButton>
+        </div>
+      </div>
+      {uploads.dragging && (
+        <div className="pointer-events-none fixed inset-0 z-20 animate-appear bg-canvas/90 p-4 md:start-60">
+          <p className="flex h-full items-center justify-center gap-2 rounded-3xl border-2 border-dashed border-accent font-medium text-accent">
+            <Paperclip className="size-5" />
+            {t("drop")}
+          </p>
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,191 @@
+import { ChevronRight, CornerDownRight, Reply } from "lucide-react";
+import Link from "next/link";
+import { useTranslations } from "next-intl";
+import { memo, type ReactNode } from "react";
+import { Button, IconButton } from "@/app/_ui/button";
+import { CopyButton } from "@/app/_ui/copy-button";
+import { cx } from "@/app/_ui/cx";
+import { Markdown } from "@/app/_ui/markdown";
+import { NeedActions } from "@/app/_ui/need";
+import { StatusChip } from "@/app/_ui/status-chip";
+import { Time } from "@/app/_ui/time";
+import type { MessageItem } from "@/lib/features/chat/timeline";
+import type { Task } from "@/lib/features/tasks/views";
+import { fileUrl } from "@/lib/features/workspace/url";
+import type { FileRef } from "@/lib/platform/files/types";
+import type { Draft } from "./draft";
+import { excerpt, TASK_TITLE } from "./excerpt";
+import { Files, nameOf } from "./files";
+import type { Outgoing } from "./use-sending";
+
+/** Starts each closing line of a reply that code wrote about what a tool did. */
+const RECEIPT = "\n\n▸ ";
+
+const ARTICLE =
+  "group/message -mx-3 scroll-my-4 rounded-2xl px-3 py-1.5 outline-none transition-colors duration-700 data-marked:bg-accent-soft data-marked:duration-0";
+/** With a mouse, a message's buttons wait to be pointed at or tabbed to. */
+const SHY =
+  "transition-opacity desk:opacity-0 desk:group-focus-within/message:opacity-100 desk:group-hover/message:opacity-100";
+
+type Place = { agentId: string; onReveal(id: string): void };
+
+/** Every refresh brings new objects, so parsing is skipped by comparing what they hold. */
+export const Prose = memo(
+  function Prose({ agentId, text, files = [] }: { agentId: string; text: string; files?: FileRef[] }): ReactNode {
+    return <Markdown files={files.map(({ path }) => ({ name: path, url: fileUrl(agentId, path) }))}>{text}</Markdown>;
+  },
+  (before, after) => before.text === after.text && JSON.stringify(before.files) === JSON.stringify(after.files),
+);
+
+function TaskChip({ task }: { task: Task }): ReactNode {
+  return (
+    <Link
+      href={`/tasks/${task.id}`}
+      prefetch={false}
+      className="flex min-h-11 max-w-full animate-appear items-center gap-3 rounded-control bg-raised px-3 text-sm shadow-lift transition-colors hover:bg-fill desk:min-h-9"
+    >
+      <span className="truncate font-medium">
+        <span className="font-normal text-muted">#{task.number}</span> {task.title}
+      </span>
+      <StatusChip status={task.status} />
+    </Link>
+  );
+}
+
+type Said = Pick<MessageItem, "text" | "files" | "quote">;
+
+function Bubble({ agentId, onReveal, said, beside }: Place & { said: Said; beside?: ReactNode }): ReactNode {
+  const t = useTranslations("chat");
+  const { text, files, quote } = said;
+  return (
+    <>
+      {quote && (
+        <button
+          type="button"
+          title={t("quoted")}
+          onClick={() => onReveal(quote.id)}
+          className="-mt-2 -mb-3 flex min-h-11 max-w-[85%] items-center gap-1.5 rounded-md px-1 text-xs text-muted hover:text-ink desk:mt-0 desk:-mb-1 desk:min-h-6 desk:max-w-96"
+        >
+          <Reply className="size-3.5" />
+          <span className="truncate">{excerpt(quote.text) || t("attachment")}</span>
+        </button>
+      )}
+      <div className="flex w-full items-end justify-end gap-0.5">
+        <div className="flex min-w-11 shrink-0 justify-end desk:mb-1">{beside}</div>
+        <div className="flex min-w-0 flex-col items-end gap-2 desk:max-w-[80%]">
+          <Files agentId={agentId} files={files} className="justify-end" />
+          {text && (
+            <p className="max-w-full rounded-2xl rounded-ee-md bg-fill px-4 py-2.5 whitespace-pre-wrap">{text}</p>
+          )}
+        </div>
+      </div>
+    </>
+  );
+}
+
+function AgentWords({ agentId, message }: { agentId: string; message: MessageItem }): ReactNode {
+  const { text, files, task, need } = message;
+  const titled = message.class !== "reply" && task !== null && TASK_TITLE.test(text);
+  const [words = "", ...receipts] =
+    message.class === "reply" ? text.split(RECEIPT) : [titled ? text.replace(TASK_TITLE, "") : text];
+  const embedded = [...words.matchAll(/!\[[^\]\n]{0,200}\]\(([^)\n]{1,500})\)/g)].map(([, target]) => target).join();
+  return (
+    <>
+      {titled && (
+        <Link
+          href={`/tasks/${task.id}`}
+          prefetch={false}
+          className="-mt-2 -mb-1.5 flex min-h-11 w-fit max-w-full items-center gap-1 rounded-md text-sm font-medium text-muted hover:text-ink desk:my-0 desk:min-h-7"
+        >
+          <span className="truncate">
+            #{task.number} {task.title}
+          </span>
+          <ChevronRight className="size-3.5" />
+        </Link>
+      )}
+      <Prose agentId={agentId} text={words} files={files} />
+      {receipts.map((line) => (
+        <p key={line} className="mt-1 flex gap-1.5 text-sm text-muted">
+          <CornerDownRight className="mt-1 size-3.5" />
+          {excerpt(line)}
+        </p>
+      ))}
+      <Files agentId={agentId} files={files.filter((file) => !embedded.includes(nameOf(file)))} className="mt-3" />
+      {need && (
+        <div className="mt-3">
+          <NeedActions need={need} />
+        </div>
+      )}
+    </>
+  );
+}
+
+type Props = Place & { message: MessageItem; agentName: string; onReply(quote: Draft["quote"]): void };
+
+export function Message({ message, agentName, onReply, ...place }: Props): ReactNode {
+  const t = useTranslations("chat");
+  const { id, mine, text, files, task, started, createdAt } = message;
+  const quote = (): Draft["quote"] => ({
+    id,
+    text: excerpt(text) || files.map(nameOf).join(", "),
+    task: task && `#${task.number} ${task.title}`,
+  });
+  const reply = (
+    <IconButton label={t("reply")} onClick={() => onReply(quote())}>
+      <Reply />
+    </IconButton>
+  );
+  const frame = { id: `m-${id}`, tabIndex: -1, "aria-label": mine ? t("you") : agentName };
+
+  if (mine) {
+    const beside = (
+      <div className={cx("flex items-center gap-1 text-xs text-muted", SHY)}>
+        <Time at={createdAt} className="hidden desk:inline" />
+        {reply}
+      </div>
+    );
+    return (
+      <article {...frame} className={cx(ARTICLE, "flex flex-col items-end gap-2")}>
+        <Bubble {...place} said={message} beside={beside} />
+        {(task ? [task, ...started] : started).map((each) => (
+          <TaskChip key={each.id} task={each} />
+        ))}
+      </article>
+    );
+  }
+  return (
+    <article {...frame} className={cx(ARTICLE, "pb-0")}>
+      <AgentWords agentId={place.agentId} message={message} />
+      <div className={cx("-ms-3 flex items-center text-xs text-muted desk:-ms-2", message.class !== "result" && SHY)}>
+        {reply}
+        <CopyButton text={text} />
+        <Time at={createdAt} className="ms-2" />
+      </div>
+    </article>
+  );
+}
+
+type UnsentProps = Place & { outgoing: Outgoing; onRetry(): void; onEdit(): void };
+
+/** The person's message before the timeline has it. It has the same shape, so nothing moves when it does. */
+export function Unsent({ outgoing: { draft, error }, onRetry, onEdit, ...place }: UnsentProps): ReactNode {
+  const t = useTranslations();
+  return (
+    <article aria-label={t("chat.you")} className={cx(ARTICLE, "flex flex-col items-end gap-2")}>
+      <Bubble {...place} said={draft} />
+      {error && (
+        <>
+          <p role="alert" className="text-end text-xs text-danger">
+            {t("chat.notSent", { reason: error })}
+          </p>
+          <div className="flex gap-2">
+            <Button variant="ghost" onClick={onEdit}>
+              {t("chat.edit")}
+            </Button>
+            <Button onClick={onRetry}>{t("common.retry")}</Button>
+          </div>
+        </>
+      )}
+    </article>
+  );
+}

@@ -1,0 +1,42 @@
+import type { Metadata } from "next";
+import type { ReactNode } from "react";
+import { load } from "@/app/_server/page";
+import { getAgent, listAgents } from "@/lib/core/agents/agents";
+import { listProviders } from "@/lib/core/agents/providers";
+import { MESSAGE_LIMIT } from "@/lib/core/conversations/messages";
+import { getTimeline } from "@/lib/features/chat/timeline";
+import { Chat } from "./chat";
+
+const PAGE_SIZE = 40;
+
+type Props = {
+  params: Promise<{ agentId: string }>;
+  searchParams: Promise<{ m?: string | string[]; count?: string | string[] }>;
+};
+
+export async function generateMetadata({ params }: Props): Promise<Metadata> {
+  return { title: (await load(getAgent, { id: (await params).agentId })).name };
+}
+
+export default async function ChatPage({ params, searchParams }: Props): Promise<ReactNode> {
+  const { agentId } = await params;
+  const { m, count } = await searchParams;
+  const reach = typeof m === "string" ? m.slice(0, 100) : undefined;
+  const [timeline, agents, providers] = await Promise.all([
+    load(getTimeline, { agentId, reach, count: /^[1-9]\d{0,5}$/.test(String(count)) ? count : PAGE_SIZE }),
+    load(listAgents),
+    load(listProviders, { limit: 1 }),
+  ]);
+  const shown = timeline.items.filter(({ type }) => type === "message").length;
+  return (
+    <Chat
+      key={agentId}
+      timeline={timeline}
+      agents={agents.map(({ id, name }) => ({ id, name })).reverse()}
+      connected={providers.length > 0}
+      reach={reach}
+      earlier={timeline.hasMore ? `?count=${shown + PAGE_SIZE}` : null}
+      longest={MESSAGE_LIMIT}
+    />
+  );
+}

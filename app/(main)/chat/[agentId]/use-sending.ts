@@ -1,0 +1,70 @@
+import { useEffect, useEffectEvent, useRef } from "react";
+import * as z from "zod/mini";
+import { useAction } from "@/app/_ui/use-action";
+import type { TimelineItem } from "@/lib/features/chat/timeline";
+import { sendMessageAction } from "./actions";
+import { Draft, useKept } from "./draft";
+
+const Outgoing = z.object({
+  key: z.string(),
+  draft: Draft,
+  /** The stored message, once the server has answered. */
+  id: z.nullable(z.string()),
+  error: z.nullable(z.string()),
+});
+export type Outgoing = z.infer<typeof Outgoing>;
+
+// What the server accepted before a reload is in the page already.
+const Kept = z.pipe(
+  z.array(Outgoing),
+  z.transform((all) => all.filter(({ id }) => id === null)),
+);
+const NONE: Outgoing[] = [];
+
+type Sending = {
+  /** Sent from here, and not in the timeline yet. */
+  outgoing: Outgoing[];
+  send(draft: Draft): void;
+  retry(key: string): void;
+  discard(key: string): void;
+};
+
+/** `randomUUID` is withheld on plain http, which a server on the home network is. */
+function newKey(): string {
+  return crypto.getRandomValues(new Uint32Array(4)).join("-");
+}
+
+/** A message shows at once and is kept until the server has it. Every try has the same key, so none doubles it. */
+export function useSending(agentId: string, items: TimelineItem[]): Sending {
+  const [all, setAll] = useKept(`errand.unsent.${agentId}`, Kept, NONE);
+  const { run } = useAction(sendMessageAction);
+  const inFlight = useRef(new Set<string>());
+  const outgoing = all.filter(({ id }) => !items.some((item) => item.id === id));
+  if (outgoing.length < all.length) setAll(outgoing);
+
+  function update(key: string, change: Partial<Outgoing>): void {
+    setAll((before) => before.map((each) => (each.key === key ? { ...each, ...change } : each)));
+  }
+
+  const deliver = useEffectEvent(async ({ key, draft: { text, files, quote } }: Outgoing) => {
+    inFlight.current.add(key);
+    const result = await run({ to: `agent:${agentId}`, content: text, files, replyTo: quote?.id, key });
+    if (!result.ok) inFlight.current.delete(key);
+    update(key, result.ok ? { id: result.value.id } : { error: result.message });
+  });
+
+  // This also takes up a message that a reload cut off.
+  useEffect(() => {
+    for (const each of all) if (!each.id && !each.error && !inFlight.current.has(each.key)) void deliver(each);
+  }, [all]);
+
+  return {
+    outgoing,
+    send(draft) {
+      const fresh = { key: newKey(), draft, id: null, error: null };
+      setAll((before) => [...before, fresh]);
+    },
+    retry: (key) => update(key, { error: null }),
+    discard: (key) => setAll((before) => before.filter((each) => each.key !== key)),
+  };
+}
