@@ -12,6 +12,7 @@ export function pathOf(file: string): string {
 /** Every page, and every method of every route handler, as the app/ folder has them. */
 export function findRoutes(): Route[] {
   return readdirSync("app", { recursive: true, encoding: "utf8" })
+    .filter((file) => !/(^|[\\/])_/.test(file))
     .sort()
     .flatMap((file): Route[] => {
       const path = pathOf(file);
