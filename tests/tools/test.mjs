@@ -30,9 +30,9 @@ function step(name, command, count) {
 await install();
 const hasBrowser = await ensureBrowser();
 
-step("Lint", "biome ci --error-on-warnings");
+step("Lint", "npm run --silent lint");
 step("Types", "tsc");
-step("Layers", "depcruise app inngest lib");
+step("Layers", "npm run --silent layers");
 step("Dead code", "knip --no-progress");
 step("Schema drift", "tsx tests/tools/db-diff.ts --check");
 step("Unit and database tests", `vitest run --reporter=default --reporter=json --outputFile="${report}"`, (run) => [

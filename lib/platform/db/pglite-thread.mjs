@@ -17,14 +17,22 @@ const SETTINGS = {
 };
 
 /**
+ * After a crash Postgres syncs every file, which takes seconds. What it wrote before its control file is on disk
+ * already, so those files are skipped while it starts, unless the clock has been set back.
+ */
+let syncedBefore = (folder && fs.statSync(`${folder}/global/pg_control`, { throwIfNoEntry: false })?.mtimeMs) || 0;
+if (syncedBefore > Date.now()) syncedBefore = 0;
+
+/**
  * Emscripten's bridge to the host's files has no fsync, and reports success without it.
  * @param {import("@electric-sql/pglite").PGlite["Module"]} emscripten
  */
 function addFsync(emscripten) {
   const bridge = Reflect.get(emscripten, "NODEFS");
   bridge.stream_ops.fsync = (/** @type {{ nfd?: number, node: unknown }} */ { nfd, node }) => {
-    if (nfd !== undefined) fs.fsyncSync(nfd);
-    else if (process.platform !== "win32") {
+    if (nfd !== undefined) {
+      if (syncedBefore === 0 || fs.fstatSync(nfd).mtimeMs >= syncedBefore) fs.fsyncSync(nfd);
+    } else if (process.platform !== "win32") {
       const directory = fs.openSync(bridge.realPath(node), "r");
       fs.fsyncSync(directory);
       fs.closeSync(directory);
@@ -51,6 +59,7 @@ const db = await PGlite.create({
     },
   },
 });
+syncedBefore = 0;
 
 /** @param {import("./pglite").ThreadRequest} request */
 async function answer(request) {
