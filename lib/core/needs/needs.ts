@@ -106,7 +106,7 @@ async function close(tx: Tx, user: Actor, id: string, answer: Answer | "expired"
 
 const expiryJob: Job = {
   name: "expiry",
-  priority: "background",
+  priority: "reminder",
   run: (_ctx, id, lease) =>
     lease.commit(async (tx) => {
       const need = await tx.db.need.findFirst({ where: { id, state: "open" } });

@@ -1,0 +1,68 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { placement } from "@/lib/features/tasks/placement";
+import { admitted } from "@/lib/features/tasks/slots";
+import { taskStatus } from "@/lib/features/tasks/status";
+
+const ALL = ["approval", "budget", "undelivered"];
+
+test.each([
+  ["ended", "stopped", "blocking", ALL, "stopped"],
+  ["waiting", null, "blocking", ALL, "waiting_approval"],
+  ["waiting", null, "blocking", ["budget"], "waiting_answer"],
+  ["waiting", null, "defaulted", ["budget"], "out_of_budget"],
+  ["running", null, "defaulted", ["undelivered"], "running_with_question"],
+  ["running", null, null, ["undelivered"], "running"],
+  ["queued", null, "defaulted", ["undelivered"], "queued"],
+  ["ended", "failed", null, ["undelivered"], "failed"],
+  ["ended", "done", null, ["undelivered"], "undelivered"],
+  ["ended", "done", null, [], "done"],
+])("a task %s (%s) with question %s and needs %j is %s", (state, outcome, question, needs, status) => {
+  expect(taskStatus({ state, outcome, question, needs })).toBe(status);
+});
+
+test.each([
+  ["查一下,后台做", "background"],
+  ["Do it In The Background please", "background"],
+  ["这个前台做", "foreground"],
+  ["不要后台做", "foreground"],
+  ["别放到后台做", "foreground"],
+  ["don't do it in the background", "foreground"],
+  ["不要太长,后台做", "background"],
+  ["特别重要后台做", "background"],
+  ["别前台做了,后台做", "background"],
+  ["登录管理后台看看", null],
+])("%s places the work: %s", (text, place) => {
+  expect(placement(text)).toBe(place);
+});
+
+const limits = (perUser: number, perAgent: number) => ({
+  perUser,
+  perAgent: new Map(["a", "b"].map((id) => [id, perAgent])),
+});
+
+test("the queue serves a person's wake, then new tasks, then recovering ones, oldest first", () => {
+  const causes = ["recovery", "new", "recovery", "person", "new"];
+  const runs = causes.map((cause, seq) => ({ id: `${seq}`, agentId: "a", state: "queued", cause, seq }));
+  expect(admitted(runs, limits(9, 9))).toEqual(["3", "1", "4", "0", "2"]);
+});
+
+test("admission never passes a limit, and leaves no slot empty that a queued run could take", () => {
+  const run = fc.record({
+    agentId: fc.constantFrom("a", "b"),
+    state: fc.constantFrom("queued", "running"),
+    cause: fc.constantFrom("person", "new", "recovery"),
+  });
+  const limit = fc.integer({ min: 1, max: 5 });
+  const property = fc.property(fc.array(run), limit, limit, (drawn, perUser, perAgent) => {
+    const runs = drawn.map((each, seq) => ({ ...each, seq, id: `${seq}` }));
+    const chosen = admitted(runs, limits(perUser, perAgent));
+    const holders = runs.filter(({ id, state }) => state === "running" || chosen.includes(id));
+    for (const { id, agentId } of runs.filter(({ state }) => state === "queued")) {
+      const own = holders.filter((holder) => holder.agentId === agentId).length;
+      if (chosen.includes(id)) expect(holders.length <= perUser && own <= perAgent).toBe(true);
+      else expect(holders.length >= perUser || own >= perAgent).toBe(true);
+    }
+  });
+  fc.assert(property, { seed: 2 });
+});
