@@ -94,7 +94,7 @@ function columnsOf(tx: Tx, { apiKey, ...endpoint }: Endpoint): Columns {
   return { ...endpoint, keyCipher: apiKey ? tx.secrets.seal(apiKey) : null, updatedAt: tx.clock.now() };
 }
 
-function defaultsOf({ preset, baseUrl }: Endpoint): { name: string; concurrency: number } {
+function defaultsOf({ preset, baseUrl }: Pick<Endpoint, "preset" | "baseUrl">): { name: string; concurrency: number } {
   const { label, concurrency } = PRESETS[preset];
   return { name: preset === "custom" ? new URL(baseUrl).host : label, concurrency };
 }
@@ -118,6 +118,15 @@ async function remove(tx: Tx, userId: string, id: string): Promise<void> {
   await forgetProvider(tx, userId, id);
 }
 
+/** A key that was sealed under another secret is as good as a different one. */
+function holdsKey(scope: Scope, row: ProviderRow, apiKey: string): boolean {
+  try {
+    return endpointOf(scope, row).apiKey === apiKey;
+  } catch {
+    return false;
+  }
+}
+
 /** Makes the owner's provider from the environment match it, keeping what the environment does not set. */
 export async function syncEnvProvider(tx: Tx, userId: string): Promise<void> {
   const id = `env-${userId}`;
@@ -128,19 +137,12 @@ export async function syncEnvProvider(tx: Tx, userId: string): Promise<void> {
   const { baseUrl, name, price } = wanted;
   const endpoint: Endpoint = { preset: presetOfUrl(baseUrl), baseUrl, apiKey: wanted.apiKey ?? "", api: "chat" };
   const stored = row?.baseUrl === baseUrl ? providerOf(row) : null;
-  const model = { ...(stored?.model.name === name ? stored.model : {}), name, price: price ?? undefined };
-  const unchanged = stored && endpointOf(tx, row).apiKey === endpoint.apiKey;
-  const data = unchanged ? { model } : { ...defaultsOf(endpoint), ...columnsOf(tx, endpoint), model };
-  const create = {
-    id,
-    userId,
-    fromEnv: true,
-    createdAt: tx.clock.now(),
-    ...defaultsOf(endpoint),
-    ...columnsOf(tx, endpoint),
-    model,
-  };
-  await tx.db.provider.upsert({ where: { id }, create, update: data });
+  const model = { ...(stored?.model.name === name && stored.model), name, ...(price && { price }) };
+  const data = { ...defaultsOf(endpoint), ...columnsOf(tx, endpoint), model };
+  const create = { ...data, id, userId, fromEnv: true, createdAt: tx.clock.now() };
+  const kept = stored && { name: stored.name, concurrency: stored.concurrency };
+  const untouched = row && stored && holdsKey(tx, row, endpoint.apiKey) && { updatedAt: row.updatedAt };
+  await tx.db.provider.upsert({ where: { id }, create, update: { ...data, ...kept, ...untouched } });
 }
 
 export const listProviders: Procedure<Paging, Provider[]> = procedure(Paging, async (ctx, user, { limit, offset }) => {
@@ -164,10 +166,20 @@ export const updateProvider: Command<Settings & ById, Provider> = command(
   async (tx, user, { id, name, concurrency, model, ...connection }) => {
     const row = await requireProvider(tx, user.id, id);
     const endpoint = endpointOf(tx, row, connection);
-    const moved = JSON.stringify(endpoint) !== JSON.stringify(endpointOf(tx, row));
-    if (row.fromEnv && (moved || (model && model.name !== providerOf(row).model.name))) throw setByEnvironment();
-    if (concurrency) await wake(tx, "queue", user.id);
-    const data = { name, concurrency, model, ...columnsOf(tx, endpoint) };
+    const before = providerOf(row);
+    if (row.fromEnv) {
+      const moved = JSON.stringify(endpoint) !== JSON.stringify(endpointOf(tx, row));
+      if (moved || (model && model.name !== before.model.name)) throw setByEnvironment();
+    }
+    // What the person never chose follows the service.
+    const [was, now] = [defaultsOf(before), defaultsOf(endpoint)];
+    const data = {
+      name: name ?? (before.name === was.name ? now.name : before.name),
+      concurrency: concurrency ?? (before.concurrency === was.concurrency ? now.concurrency : before.concurrency),
+      model,
+      ...columnsOf(tx, endpoint),
+    };
+    if (data.concurrency !== before.concurrency) await wake(tx, "queue", user.id);
     return providerOf(await tx.db.provider.update({ where: { id }, data }));
   },
 );
