@@ -18,6 +18,8 @@ const config: NextConfig = {
   poweredByHeader: false,
   agentRules: false,
   devIndicators: false,
+  // `npm run dev` would print the arguments of each action, keys and passwords among them.
+  logging: { serverFunctions: false },
   allowedDevOrigins: ["127.0.0.1"],
   images: { unoptimized: true },
   experimental: {
