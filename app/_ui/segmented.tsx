@@ -9,7 +9,7 @@ type Props<Value> = {
   name?: string;
   options: readonly { value: Value; label: string }[];
   value: Value;
-  onChange(value: Value): void;
+  onChange(value: NoInfer<Value>): void;
 };
 
 /** A choice among short options, four to a row. */
