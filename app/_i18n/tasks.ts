@@ -20,13 +20,13 @@ export const tasks = catalogue(
     continue: { label: "Message to this task", open: "Add or change something…", ended: "Continue this task…" },
     folder: {
       title: "Folder",
-      empty: "No files",
       more: "{count, plural, one {# more file} other {# more files}}",
     },
     budget: {
       title: "Budget",
       spent: "About {spent} of {limit} used",
-      counted: "To keep a limit, the use so far counts as {spent} of {limit}. That is not its real cost.",
+      unspent: "None of {limit} used",
+      counted: "For the budget, the use so far counts as {spent} of {limit}. That is not its real cost.",
       change: "Change",
       limit: "Limit in US dollars",
       invalid: "Enter an amount above 0, up to 1,000.",
@@ -55,10 +55,11 @@ export const tasks = catalogue(
     retry: "重试",
     export: "导出",
     continue: { label: "给这个任务发消息", open: "补充或修改要求…", ended: "继续这个任务…" },
-    folder: { title: "文件夹", empty: "没有文件", more: "还有 {count} 个文件" },
+    folder: { title: "文件夹", more: "还有 {count} 个文件" },
     budget: {
       title: "预算",
       spent: "已用约 {spent}，上限 {limit}",
+      unspent: "尚未使用，上限 {limit}",
       counted: "为了控制用量，目前按 {spent} 计入 {limit} 的预算，这不是实际花费。",
       change: "修改",
       limit: "上限（美元）",

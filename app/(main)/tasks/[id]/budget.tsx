@@ -49,14 +49,18 @@ export function Budget({ id, spentUsd, budgetUsd, unpricedTokens: tokens }: Prop
       id="budget"
       title={t("tasks.budget.title")}
       actions={
-        <Button variant="ghost" aria-expanded={editing} onClick={() => setEditing(!editing)} className="-my-2 -me-3.5">
-          {t(editing ? "common.cancel" : "tasks.budget.change")}
-        </Button>
+        <div className="-my-2.5 -me-3.5 desk:-my-1.5">
+          <Button variant="ghost" aria-expanded={editing} onClick={() => setEditing(!editing)}>
+            {t(editing ? "common.cancel" : "tasks.budget.change")}
+          </Button>
+        </div>
       }
     >
       <div className="flex flex-col gap-2.5">
         <p className="text-sm tabular-nums">
-          {tokens > 0 ? t("tasks.unpriced", { tokens }) : t("tasks.budget.spent", amounts)}
+          {tokens > 0
+            ? t("tasks.unpriced", { tokens })
+            : t(spentUsd > 0 ? "tasks.budget.spent" : "tasks.budget.unspent", amounts)}
         </p>
         <div className="h-1.5 overflow-hidden rounded-full bg-fill">
           <div

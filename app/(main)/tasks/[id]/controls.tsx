@@ -4,6 +4,7 @@ import { Download, RotateCw, Square } from "lucide-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { Button, LinkButton } from "@/app/_ui/button";
+import { cx } from "@/app/_ui/cx";
 import { Notice } from "@/app/_ui/notice";
 import { ReplyBox } from "@/app/_ui/reply-box";
 import { useAction } from "@/app/_ui/use-action";
@@ -16,17 +17,26 @@ const MOVES = {
 
 export type Move = keyof typeof MOVES;
 
-function MoveButton({ id, move }: { id: string; move: Move }): ReactNode {
+/** The buttons share the line of the header's back link, so the parent must be positioned. */
+export function Controls({ id, move }: { id: string; move: Move | null }): ReactNode {
   const t = useTranslations("tasks");
-  const { run, pending, error } = useAction(MOVES[move].action);
+  const { run, pending, error } = useAction((chosen: Move) => MOVES[chosen].action({ id }));
   return (
     <>
-      <Button pending={pending} onClick={() => run({ id })}>
-        {MOVES[move].icon}
-        {t(move)}
-      </Button>
-      {error && (
-        <Notice tone="danger" className="order-last w-full">
+      <div className="absolute -end-3.5 -top-4 flex h-11 items-center md:-top-11">
+        {move && (
+          <Button variant="ghost" pending={pending} onClick={() => run(move)}>
+            {MOVES[move].icon}
+            {t(move)}
+          </Button>
+        )}
+        <LinkButton href={`/api/v1/tasks/${id}/export`} variant="ghost" download>
+          <Download />
+          {t("export")}
+        </LinkButton>
+      </div>
+      {error && move && (
+        <Notice tone="danger" className="mt-4">
           {error}
         </Notice>
       )}
@@ -34,20 +44,8 @@ function MoveButton({ id, move }: { id: string; move: Move }): ReactNode {
   );
 }
 
-export function Controls({ id, move }: { id: string; move: Move | null }): ReactNode {
-  const t = useTranslations("tasks");
-  return (
-    <div className="flex flex-wrap items-center gap-2">
-      {move && <MoveButton key={move} id={id} move={move} />}
-      <LinkButton href={`/api/v1/tasks/${id}/export`} download>
-        <Download />
-        {t("export")}
-      </LinkButton>
-    </div>
-  );
-}
-
-export function Continue({ id, open }: { id: string; open: boolean }): ReactNode {
+/** While the task is `asking` for words, the need's own box is enough, unless this one is in use. */
+export function Continue({ id, open, asking }: { id: string; open: boolean; asking: boolean }): ReactNode {
   const t = useTranslations("tasks.continue");
   const { run, pending, error } = useAction(continueTaskAction);
   const [draft, setDraft] = useState("");
@@ -57,7 +55,7 @@ export function Continue({ id, open }: { id: string; open: boolean }): ReactNode
   }
 
   return (
-    <div className="flex flex-col gap-3">
+    <div className={cx("flex flex-col gap-3", asking && !draft && "not-focus-within:hidden")}>
       <ReplyBox
         label={t("label")}
         placeholder={t(open ? "open" : "ended")}

@@ -39,7 +39,7 @@ export function Folder({ task }: { task: TaskDetails }): ReactNode {
     <Section
       id="folder"
       title={t("title")}
-      actions={size > 0 && <span className="text-xs text-muted tabular-nums">{formatBytes(size)}</span>}
+      actions={<span className="text-xs text-muted tabular-nums">{formatBytes(size)}</span>}
     >
       <FileChips files={files.slice(0, UNFOLDED)} />
       {files.length > UNFOLDED && (
@@ -47,11 +47,7 @@ export function Folder({ task }: { task: TaskDetails }): ReactNode {
           <FileChips files={files.slice(UNFOLDED)} />
         </Fold>
       )}
-      {files.length === 0 ? (
-        <p className="text-sm text-muted">{t("empty")}</p>
-      ) : (
-        <p className="font-mono text-xs break-all text-muted">{path}/</p>
-      )}
+      <p className="font-mono text-xs break-all text-muted">{path}/</p>
     </Section>
   );
 }

@@ -1,4 +1,4 @@
-import { LoaderCircle } from "lucide-react";
+import { CircleDashed, LoaderCircle } from "lucide-react";
 import type { Metadata } from "next";
 import { getTranslations } from "next-intl/server";
 import { cache, type ReactNode } from "react";
@@ -37,7 +37,11 @@ function Progress({ task: { progress, runs, status } }: { task: TaskDetails }): 
   if (status === "done" || !(progress || retryAt)) return null;
   return (
     <p role="status" className="flex gap-2 text-sm text-muted">
-      {state === "running" && <LoaderCircle className="mt-0.75 size-4 shrink-0 text-accent motion-safe:animate-spin" />}
+      {state === "running" ? (
+        <LoaderCircle className="mt-0.75 size-4 shrink-0 text-accent motion-safe:animate-spin" />
+      ) : (
+        <CircleDashed className="mt-0.75 size-4 shrink-0" />
+      )}
       <span className="min-w-0">{retryAt ? <RetryTime at={retryAt} /> : progress}</span>
     </p>
   );
@@ -50,11 +54,11 @@ export default async function TaskPage({ params }: Props): Promise<ReactNode> {
   const { id, spentUsd, budgetUsd, unpricedTokens } = task;
   return (
     <Page>
-      <PageHeader
-        back={{ href: "/tasks", label: t("tasks") }}
-        title={task.title}
-        description={
-          <div className="flex flex-wrap items-center justify-between gap-x-4 gap-y-3">
+      <div className="relative">
+        <PageHeader
+          back={{ href: "/tasks", label: t("tasks") }}
+          title={task.title}
+          description={
             <div className="flex flex-wrap items-center gap-x-3 text-xs">
               <StatusChip status={task.status} />
               <span>#{task.number}</span>
@@ -62,17 +66,17 @@ export default async function TaskPage({ params }: Props): Promise<ReactNode> {
               <Time at={task.createdAt} />
               <Cost task={task} />
             </div>
-            <Controls id={id} move={moveOf(task)} />
-          </div>
-        }
-      />
+          }
+        />
+        <Controls id={id} move={moveOf(task)} />
+      </div>
       <div className="-mt-3 mb-3 flex flex-col gap-6">
         <Story task={task} />
         <TaskNeeds needs={task.needs} />
         <Progress task={task} />
-        <Continue id={id} open={task.open} />
+        <Continue id={id} open={task.open} asking={task.needs.some(({ acceptsText }) => acceptsText)} />
       </div>
-      <Folder task={task} />
+      {(task.folder.size > 0 || task.folder.files.length > 0) && <Folder task={task} />}
       <Budget {...{ id, spentUsd, budgetUsd, unpricedTokens }} />
       <Runs task={task} />
     </Page>

@@ -57,7 +57,7 @@ function Said({ task, message }: { task: TaskDetails; message: TaskMessage }): R
   const text = message.text.replace(NAME, "");
   if (message.class !== "result") {
     return (
-      <div className="border-s-2 ps-4 text-muted">
+      <div className="border-s-2 ps-4 text-sm text-muted">
         <Markdown>{text}</Markdown>
       </div>
     );
