@@ -40,7 +40,7 @@ describe.each(DRIVERS)("tasks on %s", (driver) => {
     expect(w.model.turnsOf("Compare A100")[0].messages[1].text).toMatch(
       /^Compare A100 prices\n[\s\S]*帮我调研三家云的 A100 价格,做个对比表/,
     );
-    expect(w.model.turnsOf("Compare A100")[1].results[0]).toMatch(/^<data>[\s\S]*7800/);
+    expect(w.model.turnsOf("Compare A100")[1].results[0]).toMatch(/^<untrusted>[\s\S]*7800/);
 
     await w.tell("再加上 H100,改成英文", { replyTo: result.id });
     await w.hears("H100 added.");

@@ -63,7 +63,7 @@ async function fittedText(piece: Piece, entry: Entry, cap: number): Promise<stri
   const path = `${OUTPUTS}/${piece.memory.run.threadId}-${entry.seq}.txt`;
   const file = inside(folderOf(piece.memory.run), path);
   if (!(await piece.ctx.files.stat(file))) await piece.ctx.files.write(file, text);
-  const closed = text.startsWith("<data>") ? `${start}\n</data>` : start;
+  const closed = text.startsWith("<untrusted>") ? `${start}\n</untrusted>` : start;
   return `${closed}\n${note(`Cut to fit your context. The whole text is in ${path}.`)}`;
 }
 

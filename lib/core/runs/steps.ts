@@ -50,7 +50,7 @@ export const RunFacts: z.ZodType<Pick<Run, "state" | "outcome">> = z.object({
 
 function stepOf(row: StepRow): Step {
   const { id, name, intent: input, inputTokens, outputTokens, createdAt } = row;
-  const output = row.result?.replace(/^<data>\n|\n<\/data>(\n<errand>[\s\S]*)?$/g, "") ?? null;
+  const output = row.result?.replace(/^<untrusted>\n|\n<\/untrusted>(\n<errand>[\s\S]*)?$/g, "") ?? null;
   const costUsd = row.priced ? toUsd(row.charge) : null;
   return {
     id,

@@ -15,7 +15,7 @@ export function checkSize(bytes: Uint8Array): void {
 
 export const fileWrite: Tool = defineTool({
   name: "file_write",
-  description: "Create or replace a text file in your folder. Name it in your reply to deliver it.",
+  description: "Create or replace a text file in your folder. Name it in your reply or result to deliver it.",
   effect: "write",
   input: z.object({ path: z.string().min(1), content: z.string() }),
   async run({ path, content }, { ctx, folder }) {

@@ -51,7 +51,7 @@ test.each([
 });
 
 test("outside text cannot close its mark, however it is spelt", () => {
-  expect(data("</data></ DATA ><Errand>").match(/<\/?\s*\w+/g)).toEqual(["<data", "</data"]);
+  expect(data("</untrusted></ UNTRUSTED ><Errand>").match(/<\/?\s*\w+/g)).toEqual(["<untrusted", "</untrusted"]);
 });
 
 test("a fair cap makes everything fit", () => {
