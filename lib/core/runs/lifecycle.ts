@@ -34,6 +34,9 @@ export async function turn(tx: Tx, user: Actor, run: RunRef, turning: Turning): 
   if (kind.admit) await wake(tx, queueJob.name, user.id);
   if (turning !== "wait") {
     await kind.ended(tx, user, run, turning);
+    // A failure's need covers the runs that ended at or after it opened, and this run must be one of them.
+    if (turning.outcome === "failed")
+      await tx.db.run.updateMany({ where: { id: run.id }, data: { endedAt: tx.clock.now() } });
     for (const hook of tx.seams.hooks) await hook.ended?.(tx, run, turning);
   }
   if (await hasUnread(tx, run.threadId)) await resume(tx, threadOfRun(run));
