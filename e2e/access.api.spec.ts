@@ -1,0 +1,274 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "@playwright/test";
+import { buildLauncher } from "@/lib/cli/setup/build.mjs";
+import { createUser } from "@/lib/core/accounts/users";
+import { ensureFirstAgent } from "@/lib/core/agents/agents";
+import { systemClock } from "@/lib/platform/clock";
+import type { Tx } from "@/lib/platform/ctx";
+import { lockEmbedded, openEmbedded } from "@/lib/platform/db/embedded";
+import { type Stage, startStage } from "../tests/demo/stage";
+import { call, report, say, stall } from "../tests/fakes/model";
+import { findRoutes, pathOf, type Route } from "../tests/support/routes";
+
+/** All that answers without a user. */
+const PUBLIC = [
+  "/sign-in",
+  "/claim",
+  "claimAction",
+  "/health",
+  "/api/auth/[...nextauth]",
+  // Signed by Inngest.
+  "/api/inngest",
+  // Only ever a 404.
+  "/api/v1/[[...unknown]]",
+];
+
+/** In every text of the owner's, and in no request of anyone else: a folder's name has it only in lower case. */
+const PRIVATE = "WALNUT7731";
+const GUEST = { name: "guest", password: "another horse battery" };
+const MB = 1024 * 1024;
+
+type Caller = Record<string, string>;
+type Listed = { data: { id: string }[] };
+
+const routes = findRoutes();
+const nobody: Caller = {};
+let owner: Caller;
+let guest: Caller;
+let stage: Stage;
+let owned: Awaited<ReturnType<typeof makeOwnersThings>>;
+let before: string[];
+
+function send(caller: Caller, method: string, path: string, body?: BodyInit) {
+  const { url } = stage.server;
+  return fetch(url + path, { method, body, headers: { origin: url, ...caller }, redirect: "manual" });
+}
+
+/** Collects a stream's text until it is closed. */
+function listen(response: Response) {
+  const closing = new AbortController();
+  const heard = { text: "", close: () => closing.abort() };
+  const sink = new WritableStream<string>({
+    write(text) {
+      heard.text += text;
+    },
+  });
+  response.body?.pipeThrough(new TextDecoderStream()).pipeTo(sink, closing).catch(heard.close);
+  return heard;
+}
+
+async function textOf(response: Response) {
+  if (!response.headers.get("content-type")?.includes("event-stream")) return response.text();
+  await response.body?.cancel();
+  return "";
+}
+
+async function addGuest() {
+  await stage.server.kill("SIGTERM");
+  const scope = { clock: systemClock(), log: console } as unknown as Tx;
+  const { db, close } = await openEmbedded(await lockEmbedded(stage.server.dataDir), scope);
+  const tx = { ...scope, db };
+  await ensureFirstAgent(tx, (await createUser(tx, GUEST)).id);
+  await close();
+  await stage.server.restart();
+}
+
+async function signIn(credentials: typeof GUEST): Promise<Caller> {
+  const cookiesOf = ({ headers }: Response) => ({
+    cookie: headers
+      .getSetCookie()
+      .map((cookie) => cookie.split(";")[0])
+      .join("; "),
+  });
+  const csrf = await send(nobody, "GET", "/api/auth/csrf");
+  const form = new URLSearchParams({ ...credentials, ...(await csrf.json()) });
+  return cookiesOf(await send(cookiesOf(csrf), "POST", "/api/auth/callback/credentials", form));
+}
+
+async function makeOwnersThings() {
+  const { api, model } = stage;
+  const agent = await api("POST", "/agents", { name: PRIVATE, instructions: PRIVATE });
+  const provider = await api("POST", "/providers", {
+    name: PRIVATE,
+    baseUrl: model.url,
+    apiKey: PRIVATE,
+    model: { name: PRIVATE },
+  });
+  const token = await api("POST", "/tokens", { name: PRIVATE });
+  const write = call("file_write", { path: "notes.txt", content: PRIVATE });
+  model.task("It waits", write, report("needs_you", PRIVATE, { text: PRIVATE, options: ["Yes", "No"] }));
+  model.task("It fails", write, report("failed", PRIVATE));
+  // The guest has an agent called "assistant" too, which must not lead to the owner's.
+  const waiting = await api("POST", "/tasks", { agentId: "assistant", title: PRIVATE, goal: "It waits" });
+  const failed = await api("POST", "/tasks", { agentId: agent.id, title: PRIVATE, goal: "It fails" });
+  const message = await api("POST", "/messages", { to: "agent:assistant", content: PRIVATE });
+  await api("POST", "/messages", { to: `agent:${agent.id}`, content: PRIVATE });
+  await expect
+    .poll(async () => (await api<Listed>("GET", "/outbox")).data)
+    .toMatchObject(Array(4).fill({ state: "sent" }));
+
+  const listed = await Promise.all(["/needs", "/conversations"].map((path) => api<Listed>("GET", path)));
+  const things = [agent, provider, token, waiting, failed, message, ...listed.flatMap(({ data }) => data)];
+  const files = [];
+  for (const { id } of [waiting, failed]) {
+    files.push(
+      (await api<{ folder: { files: { path: string }[] } }>("GET", `/tasks/${id}/details`)).folder.files[0]?.path,
+    );
+  }
+  return { ids: things.map(({ id }) => id), files, agentId: agent.id, providerId: provider.id, messageId: message.id };
+}
+
+/** Valid for every operation that takes an id, so that only the check of the owner can refuse it. */
+function fields() {
+  const { agentId, providerId, messageId } = owned;
+  const words = { name: "mine", title: "mine", goal: "mine", content: "mine", option: 1, budgetUsd: 5 };
+  const model = { providerId, baseUrl: stage.model.url, url: stage.site.url, model: { name: "mine", providerId } };
+  return { ...words, ...model, agentId, to: `agent:${agentId}`, replyTo: messageId };
+}
+
+/** The route with each of the ids in its id's place, and each of the owner's files in a file's. */
+function addressesOf({ path }: Route, ids = owned.ids) {
+  const addresses = ids.flatMap((id) =>
+    owned.files.map((file) => path.replace(/\[+\.\.\.\w+\]+/, `${file}`).replace(/\[\w+\]/g, id)),
+  );
+  const query = `?name=mine&agent_id=${owned.agentId}&m=${owned.messageId}`;
+  return [...new Set(addresses)].map((address) => address + query);
+}
+
+async function visit(caller: Caller, route: Route, ids?: string[]) {
+  const body = route.method === "GET" ? undefined : JSON.stringify(fields());
+  const visits = [];
+  for (const address of addressesOf(route, ids)) {
+    const response = await send(caller, route.method, address, body);
+    const { status, headers } = response;
+    visits.push({
+      name: `${route.method} ${address}`,
+      status,
+      to: headers.get("location"),
+      text: await textOf(response),
+    });
+  }
+  return visits;
+}
+
+/** All that the owner can read through the API. */
+async function ownersView() {
+  const readable = routes.filter(({ method, path }) => method === "GET" && path.startsWith("/api/v1"));
+  const visits = await Promise.all(readable.map((route) => visit(owner, route, [...owned.ids, "assistant"])));
+  return visits.flat().map(({ name, text }) => `${name} ${text}`);
+}
+
+async function findActions() {
+  type Manifest = { node: Record<string, { exportedName: string; workers: object }> };
+  const file = join(await buildLauncher(), "next/server/server-reference-manifest.json");
+  const { node }: Manifest = JSON.parse(readFileSync(file, "utf8"));
+  return Object.entries(node).map(([id, { exportedName: name, workers }]) => {
+    const page = pathOf(String(Object.keys(workers)[0]).replace(/^app\//, "")).replace(/\[\w+\]/g, "assistant");
+    const run = async (caller: Caller, input: unknown) =>
+      (await send({ ...caller, "next-action": id }, "POST", page, JSON.stringify([input]))).text();
+    return { name, run };
+  });
+}
+
+test.beforeAll(async () => {
+  stage = await startStage();
+  await addGuest();
+  owner = { authorization: `Bearer ${stage.server.token}` };
+  guest = await signIn(GUEST);
+  // The walk presses the guest's Test buttons too, and they must reach only the fakes.
+  const search = await send(
+    guest,
+    "PATCH",
+    "/api/v1/settings/search",
+    JSON.stringify({ services: stage.search.services }),
+  );
+  expect(search.status).toBe(200);
+  owned = await makeOwnersThings();
+  before = await ownersView();
+});
+
+test.afterEach(async () => {
+  expect(await ownersView()).toEqual(before);
+  expect((await send(guest, "GET", "/api/v1/settings")).status).toBe(200);
+});
+
+test.afterAll(() => stage?.stop());
+
+test("the walk finds what is public, and would see the owner's things if they were shown", async () => {
+  const found = [...routes.map(({ path }) => path), ...(await findActions()).map(({ name }) => name)];
+  expect(found).toEqual(expect.arrayContaining(PUBLIC));
+  const shown = before.filter((text) => text.includes(PRIVATE)).join("\n");
+  for (const part of ["/needs?", "/messages?", "/providers?", "/tokens?", "/details?", "/export?", "/notes.txt?"]) {
+    expect(shown).toContain(part);
+  }
+});
+
+test("nobody is let into any page or route that is not public", async () => {
+  for (const route of routes) {
+    for (const { name, status, to, text } of await visit(nobody, route)) {
+      expect(text, name).not.toContain(PRIVATE);
+      if (PUBLIC.includes(route.path)) expect(status, name).toBeLessThan(500);
+      else
+        expect({ status, to }, name).toEqual(route.page ? { status: 307, to: "/sign-in" } : { status: 401, to: null });
+    }
+  }
+});
+
+test("a second user finds none of the owner's things in any page or route", async () => {
+  for (const route of routes) {
+    for (const { name, status, text } of await visit(guest, route)) {
+      expect(text, name).not.toContain(PRIVATE);
+      expect(status, name).toBeLessThan(500);
+      if (/\[\w+\]/.test(route.path)) expect(status, `${name} (a 400 asks for more in fields())`).toBe(404);
+      if (!route.page && status < 300) for (const id of owned.ids) expect(text, name).not.toContain(id);
+    }
+    if (route.method !== "GET") continue;
+    for (const { name, text } of await visit(guest, route, ["assistant"])) expect(text, name).not.toContain(PRIVATE);
+  }
+});
+
+test("no server action works for nobody, or on the owner's things for a second user", async () => {
+  for (const { name, run } of await findActions()) {
+    const refused = await run(nobody, { ...fields(), id: owned.agentId });
+    expect(refused, name).not.toContain(PRIVATE);
+    expect(refused, name).toContain(PUBLIC.includes(name) ? '"ok":false' : '"code":"unauthorized"');
+    for (const id of owned.ids) {
+      const text = await run(guest, { ...fields(), id });
+      expect(text, name).not.toContain(PRIVATE);
+      expect(text, name).toMatch(/"ok":(true|false,"code":"(?!internal))/);
+    }
+  }
+});
+
+test("what is too large gets 413 and names its limit", async () => {
+  const message = (content: string) => JSON.stringify({ to: "agent:assistant", content });
+  const excesses = [
+    ["/messages", message("x".repeat(MB)), "1 MB"],
+    ["/messages", message("字".repeat(100_001)), "100,000 characters"],
+    ["/agents/assistant/files?name=big.bin", new Uint8Array(25 * MB + 1), "25 MB"],
+  ] as const;
+  for (const [path, body, limit] of excesses) {
+    const response = await send(owner, "POST", `/api/v1${path}`, body);
+    expect(response.status).toBe(413);
+    expect((await response.json()).error).toEqual({ code: "too_large", message: expect.stringContaining(limit) });
+  }
+});
+
+test("a draft is streamed to its own user alone", async () => {
+  const theirs = listen(await send(guest, "GET", "/api/v1/events"));
+  const mine = listen(await send(owner, "GET", "/api/v1/events"));
+  stage.model.chat("Think aloud", stall(say(`${PRIVATE} and so on`)));
+  await stage.api("POST", "/messages", { to: "agent:assistant", content: "Think aloud" });
+  await expect.poll(() => mine.text).toContain(PRIVATE);
+  before = await ownersView();
+
+  // Each change makes the guest's stream read its drafts again, so by the second it has sent what the first found.
+  for (const mergeSeconds of [1, 2]) {
+    const { length } = theirs.text;
+    await send(guest, "PATCH", "/api/v1/settings", JSON.stringify({ mergeSeconds }));
+    await expect.poll(() => theirs.text.slice(length)).toContain("event: change");
+  }
+  expect(theirs.text).not.toContain(PRIVATE);
+  for (const stream of [theirs, mine]) stream.close();
+});
