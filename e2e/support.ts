@@ -4,6 +4,9 @@ import { claimLink, type Stage, startStage } from "../tests/demo/stage";
 
 export const OWNER = { name: "mei", password: "correct horse battery" };
 
+/** A server's start has a time limit of its own, so that it takes none from the test. */
+export const STARTING = { timeout: 120_000 };
+
 type Session = Awaited<ReturnType<BrowserContext["storageState"]>>;
 type Claimed = { file: string; stage: Stage; session: Session };
 
@@ -43,13 +46,16 @@ export const test = base.extend<Fixtures, { running: { current?: Claimed } }>({
     },
     { scope: "worker" },
   ],
-  async claimed({ running, browser }, use, { file }) {
-    if (running.current?.file !== file) {
-      await running.current?.stage.stop();
-      running.current = await startClaimed(browser, file);
-    }
-    await use(running.current);
-  },
+  claimed: [
+    async ({ running, browser }, use, { file }) => {
+      if (running.current?.file !== file) {
+        await running.current?.stage.stop();
+        running.current = await startClaimed(browser, file);
+      }
+      await use(running.current);
+    },
+    STARTING,
+  ],
   async stage({ claimed: { stage } }, use) {
     await use(stage);
     expect(stage.model.refusals.splice(0)).toEqual([]);

@@ -19,7 +19,7 @@ const TEXTS = {
   en: {
     title: (gpus: string[]) => `${gpus.join(" and ")} prices`,
     cloud: "Cloud",
-    basis: (yearly: boolean) => `Per GPU and hour, ${yearly ? "on a one-year contract" : "on demand"}.`,
+    basis: (yearly: boolean) => `Per GPU and hour, ${yearly ? "on a one-year contract" : "on demand"}. `,
     fictional: "These clouds and prices are fictional.",
     cheapest: (cloud: string, price: string) => `**${cloud} is cheapest**, at ${price} an hour for an A100.`,
     file: "gpu-prices.html",
@@ -62,14 +62,14 @@ export function comparison({ language, gpus, yearly }: Wish, siteUrl: string) {
   const content = [
     `<!doctype html><meta charset="utf-8"><meta name="viewport" content="width=device-width">`,
     `<title>${t.title(gpus)}</title><style>${STYLE}</style>`,
-    `<h1>${t.title(gpus)}</h1><p>${t.basis(yearly)} ${t.fictional}</p>`,
+    `<h1>${t.title(gpus)}</h1><p>${t.basis(yearly)}${t.fictional}</p>`,
     htmlTable([head, ...CLOUDS.map((cloud) => [cloud[language], ...prices(cloud)])]),
   ].join("\n");
   const rows = CLOUDS.map((cloud) => [`[${cloud[language]}](${siteUrl}${cloud.path})`, ...prices(cloud)]);
   const message = [
     t.cheapest(CLOUDS[0][language], price(CLOUDS[0].A100, yearly)),
     [head, ["---", ...gpus.map(() => "--:")], ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n"),
-    `${t.basis(yearly)} ${t.fictional} [${t.file}](${t.file})`,
+    `${t.basis(yearly)}${t.fictional} [${t.file}](${t.file})`,
   ].join("\n\n");
   return { path: t.file, content, message };
 }

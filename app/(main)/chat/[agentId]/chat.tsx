@@ -106,7 +106,6 @@ export function Chat({
           <div role="log" aria-label={t("conversation")} className="flex flex-col gap-2">
             {items.map(show)}
           </div>
-          {turn && <Turn key={turn.runId} turn={turn} items={items} onStop={() => send({ ...BLANK, text: "/stop" })} />}
           {sending.outgoing.map((outgoing) => (
             <Unsent
               key={outgoing.key}
@@ -119,6 +118,7 @@ export function Chat({
               }}
             />
           ))}
+          {turn && <Turn key={turn.runId} turn={turn} items={items} onStop={() => send({ ...BLANK, text: "/stop" })} />}
         </div>
       </div>
       <div className="relative mx-auto w-full max-w-page shrink-0 px-3 pb-1.5 md:px-7 md:pb-6">

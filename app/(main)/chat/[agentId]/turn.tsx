@@ -1,4 +1,4 @@
-import { Square } from "lucide-react";
+import { CircleStop } from "lucide-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { Button } from "@/app/_ui/button";
@@ -33,7 +33,7 @@ export function Turn({ turn: { runId, retryAt }, items, onStop }: Props): ReactN
         <span className="size-2 shrink-0 rounded-full bg-accent motion-safe:animate-pulse" />
         <p role="status">{t(retryAt ? "retrying" : "working")}</p>
         <Button variant="ghost" onClick={onStop} className="shrink-0">
-          <Square className="scale-65 fill-current" />
+          <CircleStop />
           {t("stop")}
         </Button>
       </div>

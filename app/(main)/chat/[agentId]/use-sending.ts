@@ -8,6 +8,8 @@ import { Draft, useKept } from "./draft";
 const Outgoing = z.object({
   key: z.string(),
   draft: Draft,
+  /** The time of the timeline's last item when it was sent. The browser's own clock may be wrong. */
+  after: z.number(),
   /** The stored message, once the server has answered. */
   id: z.nullable(z.string()),
   error: z.nullable(z.string()),
@@ -34,12 +36,19 @@ function newKey(): string {
   return crypto.getRandomValues(new Uint32Array(4)).join("-");
 }
 
+/** When only the server's answer was lost, the message is known by what it holds. */
+function hasArrived({ id, error, after, draft }: Outgoing, item: TimelineItem): boolean {
+  if (error === null) return item.id === id;
+  if (item.type !== "message" || !item.mine || item.createdAt.getTime() <= after) return false;
+  return item.text === draft.text && item.files[0]?.path === draft.files[0]?.path;
+}
+
 /** A message shows at once and is kept until the server has it. Every try has the same key, so none doubles it. */
 export function useSending(agentId: string, items: TimelineItem[]): Sending {
   const [all, setAll] = useKept(`errand.unsent.${agentId}`, Kept, NONE);
   const { run } = useAction(sendMessageAction);
   const inFlight = useRef(new Set<string>());
-  const outgoing = all.filter(({ id }) => !items.some((item) => item.id === id));
+  const outgoing = all.filter((each) => !items.some((item) => hasArrived(each, item)));
   if (outgoing.length < all.length) setAll(outgoing);
 
   function update(key: string, change: Partial<Outgoing>): void {
@@ -61,7 +70,7 @@ export function useSending(agentId: string, items: TimelineItem[]): Sending {
   return {
     outgoing,
     send(draft) {
-      const fresh = { key: newKey(), draft, id: null, error: null };
+      const fresh = { key: newKey(), draft, after: items.at(-1)?.createdAt.getTime() ?? 0, id: null, error: null };
       setAll((before) => [...before, fresh]);
     },
     retry: (key) => update(key, { error: null }),
