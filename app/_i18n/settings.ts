@@ -12,9 +12,9 @@ export const settings = catalogue(
     wholeNumber: "Enter a whole number from {min, number} to {max, number}.",
     setup: {
       title: "Connect a model",
-      lead: "Errand thinks with the model you choose. You can change it later.",
-      search: "Web search needs no key: it uses DuckDuckGo, then Bing.",
-      browser: "Time zone {zone} and English, from your browser.",
+      lead: "Errand thinks with it. You can change it later.",
+      search: "Search needs no key: DuckDuckGo, then Bing.",
+      browser: "From your browser: {zone} and English.",
     },
     key: {
       label: "API key",
@@ -54,9 +54,9 @@ export const settings = catalogue(
     network: {
       title: "Network",
       fakeIp: "Fake-IP proxy",
-      fakeIpHint: "Lets Errand read pages through a proxy that answers every name with 198.18.x.x, as Clash can.",
+      fakeIpHint: "For proxies such as Clash, which answer every name with 198.18.x.x.",
       check: "Check for one",
-      detected: "This network uses a fake-IP proxy. Reading web pages needs the switch to be on.",
+      detected: "This network uses a fake-IP proxy. Web pages can be read only with the switch on.",
       notDetected: "No fake-IP proxy was found.",
       proxy: "Requests go through the proxy that the server's environment names.",
     },
@@ -90,9 +90,9 @@ export const settings = catalogue(
       level: "Permission",
       levels: { "read-only": "Read-only", workspace: "Workspace", full: "Full" },
       levelHints: {
-        "read-only": "Reads files and the web, and changes nothing.",
-        workspace: "Also writes files in its own workspace.",
-        full: "Also may use tools that act outside Errand.",
+        "read-only": "Read-only reads files and the web.",
+        workspace: "Workspace also writes files in its own folder.",
+        full: "Full also uses tools that act outside Errand.",
       },
       temperature: "Temperature",
       temperatureHint: "From 0, steady, to 2, varied.",
@@ -156,9 +156,9 @@ export const settings = catalogue(
     wholeNumber: "请输入 {min, number} 到 {max, number} 之间的整数。",
     setup: {
       title: "连接一个模型",
-      lead: "Errand 用你选的模型来思考，以后随时可以换。",
-      search: "网页搜索不需要密钥：先用 DuckDuckGo，不通再用 Bing。",
-      browser: "时区 {zone}，语言简体中文，取自你的浏览器。",
+      lead: "Errand 靠它来思考，以后随时可以换。",
+      search: "搜索无需密钥：先用 DuckDuckGo，再用 Bing。",
+      browser: "取自浏览器：{zone} 时区，简体中文。",
     },
     key: {
       label: "API 密钥",
@@ -233,9 +233,9 @@ export const settings = catalogue(
       level: "权限",
       levels: { "read-only": "只读", workspace: "工作区", full: "完全" },
       levelHints: {
-        "read-only": "能读文件和网页，不做任何改动。",
-        workspace: "还能在自己的工作区里写文件。",
-        full: "还能使用会影响 Errand 之外的工具。",
+        "read-only": "只读：能读文件和网页。",
+        workspace: "工作区：还能在自己的文件夹里写文件。",
+        full: "完全：还能用工具在 Errand 之外做事。",
       },
       temperature: "温度",
       temperatureHint: "0 到 2，越高越随机。",

@@ -1,6 +1,7 @@
 import { ChevronLeft } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { cx } from "./cx";
 import { Logo } from "./logo";
 
 /** A reading column that scrolls with the document. */
@@ -66,10 +67,20 @@ export function Section({
   );
 }
 
-/** A whole screen outside the shell, for one message or one short form. */
-export function Solo({ title, description, children }: Omit<Heading, "actions"> & { children: ReactNode }): ReactNode {
+/** A whole screen outside the shell, for one message or one form. A `long` one starts higher. */
+export function Solo({
+  title,
+  description,
+  long,
+  children,
+}: Omit<Heading, "actions"> & { long?: boolean; children: ReactNode }): ReactNode {
   return (
-    <main className="mx-auto flex w-full max-w-104 flex-col gap-7 px-6 pt-[max(3rem,14dvh)] pb-16">
+    <main
+      className={cx(
+        "mx-auto flex w-full max-w-104 flex-col px-6",
+        long ? "gap-5 py-8 md:pt-[6dvh]" : "gap-7 pt-[max(3rem,14dvh)] pb-16",
+      )}
+    >
       <Logo className="size-11" />
       <header>
         <h1 className="text-[1.625rem]/9 font-semibold tracking-tight text-balance">{title}</h1>

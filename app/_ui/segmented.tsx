@@ -28,7 +28,7 @@ export function Segmented<Value extends string>({
       <div
         className={cx(
           "grid rounded-xl bg-fill p-0.5",
-          options.length > 4 ? "grid-cols-[repeat(4,auto)]" : "auto-cols-fr grid-flow-col",
+          options.length > 4 ? "grid-cols-4 *:px-0 *:whitespace-nowrap max-sm:*:text-xs" : "auto-cols-fr grid-flow-col",
         )}
       >
         {options.map((option) => (

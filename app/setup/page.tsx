@@ -17,7 +17,7 @@ export default async function SetupPage(): Promise<ReactNode> {
   if ((await load(listProviders, { limit: 1 })).length > 0) redirect("/");
   const t = await getTranslations("settings.setup");
   return (
-    <Solo title={t("title")} description={t("lead")}>
+    <Solo long title={t("title")} description={t("lead")}>
       <ProviderForm owner={user.owner} firstRun />
       <ul className="flex flex-col gap-2 border-t pt-5 text-xs text-muted *:flex *:gap-2.5 [&_svg]:mt-0.5 [&_svg]:size-4">
         <li>

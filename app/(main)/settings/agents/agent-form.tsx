@@ -2,6 +2,7 @@
 
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { cx } from "@/app/_ui/cx";
 import { Field, Input, Textarea } from "@/app/_ui/field";
 import { Fold } from "@/app/_ui/fold";
 import { Segmented } from "@/app/_ui/segmented";
@@ -118,7 +119,11 @@ export function AgentForm({ agent, providers, owner }: Props): ReactNode {
       {picker("model", usual ? t("agents.defaultModel", { name: usual.model.name }) : t("models.none"))}
       <Segmented
         label={t("agents.level")}
-        hint={t(`agents.levelHints.${level}`)}
+        hint={levels.map((value) => (
+          <span key={value} className={cx("block", value === level && "text-ink")}>
+            {t(`agents.levelHints.${value}`)}
+          </span>
+        ))}
         options={levels.map((value) => ({ value, label: t(`agents.levels.${value}`) }))}
         value={level}
         onChange={setLevel}

@@ -34,7 +34,7 @@ export function withFindings(draft: Draft, found: { vision: boolean; contextToke
   return { ...draft, vision: found.vision, context };
 }
 
-/** A blank key is left out, which keeps the stored one. */
-export function connectionOf({ preset, baseUrl, api, apiKey }: Draft): Partial<Endpoint> {
-  return { preset, baseUrl, api, apiKey: apiKey.trim() || undefined };
+/** What is left out stays as stored: a blank key, and all that the environment sets. */
+export function connectionOf({ preset, baseUrl, api, apiKey }: Draft, stored?: Provider): Partial<Endpoint> {
+  return stored?.fromEnv ? {} : { preset, baseUrl, api, apiKey: apiKey.trim() || undefined };
 }

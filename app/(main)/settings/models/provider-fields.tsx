@@ -16,14 +16,15 @@ import type { ProviderDraft } from "./use-provider-draft";
 type Props = { form: ProviderDraft; provider?: Provider };
 
 function PriceFields({ price }: Pick<Provider["model"], "price">): ReactNode {
-  const t = useTranslations("settings.provider");
+  const t = useTranslations("settings");
   const [texts, setTexts] = useState({ input: String(price?.input ?? ""), output: String(price?.output ?? "") });
   return (["input", "output"] as const).map((side) => (
     <NumberField
       key={side}
       name={side}
-      label={t(`price.${side}`)}
-      hint={t("price.hint")}
+      label={t(`provider.price.${side}`)}
+      hint={t("provider.price.hint")}
+      placeholder={t("automatic")}
       min={0}
       max={10_000}
       fractional

@@ -55,7 +55,7 @@ export function ProviderForm({ provider, owner, firstRun }: Props): ReactNode {
     const found = { vision: draft.vision, contextTokens: readNumber(draft.context) };
     const result = await save.run({
       id: provider?.id,
-      ...connectionOf(draft),
+      ...connectionOf(draft, provider),
       concurrency: readNumber(values.concurrency),
       model: { ...provider?.model, ...found, name: draft.model, price },
     });

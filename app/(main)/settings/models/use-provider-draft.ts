@@ -48,7 +48,7 @@ export function useProviderDraft(provider: Provider | undefined, firstPreset: Pr
   const probe = useAction(testProviderAction);
   const network = useAction(checkNetworkAction);
   const list = useAction(listProviderModelsAction);
-  const target = { providerId: provider?.id, ...connectionOf(draft) };
+  const target = { providerId: provider?.id, ...connectionOf(draft, provider) };
   const targetKey = JSON.stringify(target);
 
   function change(next: Draft): void {
