@@ -38,7 +38,6 @@ export function Inbox({ needs }: { needs: Need[] }): ReactNode {
   const t = useTranslations("needs");
   const rows = useKept(needs);
   const list = useRef<HTMLUListElement>(null);
-  const lastOpen = rows.findLastIndex(({ state }) => state === "open");
 
   // The row takes the focus, not its first button, so that a second Enter answers nothing unread.
   function focusAfter(answered: number): void {
@@ -56,7 +55,7 @@ export function Inbox({ needs }: { needs: Need[] }): ReactNode {
             <div className={cx("mb-3.5 transition-colors", need.state !== "open" && "text-muted")}>
               <Markdown>{need.text}</Markdown>
             </div>
-            <NeedActions need={need} keepsHeight={index < lastOpen} onAnswered={() => focusAfter(index)} />
+            <NeedActions need={need} keepsHeight={needs.length > 0} onAnswered={() => focusAfter(index)} />
           </li>
         ))}
       </ul>
