@@ -1,4 +1,4 @@
-import type { Config } from "@/lib/platform/config";
+import { siteOf } from "@/lib/platform/config";
 import type { Ctx, Scope, Tx } from "@/lib/platform/ctx";
 import { Refusal } from "@/lib/platform/errors";
 import { type Locale, nearestLocale } from "@/lib/platform/i18n";
@@ -65,13 +65,6 @@ export async function ownerIsClaimed(scope: Scope): Promise<boolean> {
 /** Derived, not stored, so that every start and every process gives the same link. */
 export function claimTokenOf(scope: Scope, ownerId: string): string {
   return digest(`${scope.secrets.derive("claim")}:${ownerId}`);
-}
-
-/** Where a person's browser finds this server. */
-function siteOf({ publicUrl, host, port }: Config): string {
-  if (publicUrl) return publicUrl;
-  if (host === "0.0.0.0" || host === "::") return `http://localhost:${port}`;
-  return `http://${host.includes(":") ? `[${host}]` : host}:${port}`;
 }
 
 /** Makes an unclaimed owner at first start. `claimUrl` is null once the owner is claimed. */

@@ -30,7 +30,7 @@ export function hostOf(url: URL): string {
   return url.hostname.replace(/^\[|\]$|\.$/g, "");
 }
 
-export function isLoopback(host: string): boolean {
+function isLoopback(host: string): boolean {
   return isIP(host) ? classify(host) === "loopback" : /(^|\.)localhost$/.test(host);
 }
 

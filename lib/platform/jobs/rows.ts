@@ -4,7 +4,7 @@ import { newId } from "../ids";
 
 // Each function here is one statement. A row is ready when its lease runs out or, having none, when it is due.
 
-export const LEASE_MS = 20_000;
+const LEASE_MS = 20_000;
 export const LONG_AGO = 0;
 
 export type Claim = {
