@@ -38,10 +38,10 @@ test("from a first start to a result, and on from there", async ({ page, stage }
     await claim(page, stage);
     await expect(page).toHaveURL(/\/setup$/);
     await page.waitForLoadState("networkidle");
-    await page.getByLabel("服务商").selectOption("custom");
+    await page.getByRole("radio", { name: "自定义" }).check();
     await page.getByLabel("接口地址").fill(model.url);
     await page.getByLabel("API 密钥").fill(model.key);
-    await page.getByLabel("模型", { exact: true }).fill(model.name);
+    await page.getByRole("combobox", { name: "模型" }).fill(model.name);
     await page.getByRole("button", { name: "测试" }).click();
     await expect(page.getByText("工具调用正常")).toBeVisible();
     await page.getByRole("button", { name: "继续", exact: true }).click();

@@ -3,7 +3,7 @@
 import { ArrowDown } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { useTranslations } from "next-intl";
-import { type ReactNode, useEffect, useEffectEvent, useRef, useTransition } from "react";
+import { type ReactNode, useEffect, useEffectEvent, useRef, useState, useTransition } from "react";
 import { Button, IconButton, LinkButton } from "@/app/_ui/button";
 import { Fold } from "@/app/_ui/fold";
 import { Pane } from "@/app/_ui/frame";
@@ -26,24 +26,29 @@ type Props = {
   connected: boolean;
   /** The message that the address points at. */
   reach?: string;
-  /** The address that shows more of the past, if there is more. */
-  earlier: string | null;
+  pageSize: number;
+  /** The most characters that a message may have. */
   longest: number;
 };
 
-export function Chat({
-  timeline: { agent, items, turn },
-  agents,
-  connected,
-  reach,
-  earlier,
-  longest,
-}: Props): ReactNode {
+/** A new message pushes the oldest out of the timeline. While the reader may be up there, those stay in the page. */
+function useItems(latest: TimelineItem[], away: boolean): TimelineItem[] {
+  const [{ from, items }, setShown] = useState({ from: latest, items: latest });
+  if (from === latest) return items;
+  const pushedOut = away ? items.findIndex(({ id }) => id === latest[0]?.id) : 0;
+  const shown = { from: latest, items: [...items.slice(0, Math.max(pushedOut, 0)), ...latest] };
+  setShown(shown);
+  return shown.items;
+}
+
+export function Chat({ timeline, agents, connected, reach, pageSize, longest }: Props): ReactNode {
+  const { agent, turn, hasMore } = timeline;
   const t = useTranslations("chat");
   const router = useRouter();
   const [loading, startLoading] = useTransition();
   const composer = useRef<ComposerHandle>(null);
   const { scroller, away, toEnd, reveal } = useScroll();
+  const items = useItems(timeline.items, away);
   const sending = useSending(agent.id, items);
   const empty = items.length + sending.outgoing.length === 0;
 
@@ -54,6 +59,10 @@ export function Chat({
 
   function go(query: string): void {
     startLoading(() => router.replace(query, { scroll: false }));
+  }
+
+  function loadEarlier(): void {
+    go(`?count=${items.filter(({ type }) => type === "message").length + pageSize}`);
   }
 
   function send(draft: Draft): void {
@@ -97,8 +106,8 @@ export function Chat({
         className="relative flex min-h-0 flex-1 flex-col-reverse overflow-y-auto overscroll-contain mask-t-from-[calc(100%-0.75rem)] mask-b-from-[calc(100%-1rem)] [overflow-anchor:none] [scrollbar-gutter:stable_both-edges] data-ready:flex-col"
       >
         <div className="gutter mx-auto flex w-full max-w-page shrink-0 grow flex-col gap-2 pt-3 pb-5">
-          {earlier && (
-            <Button variant="ghost" pending={loading} onClick={() => go(earlier)} className="self-center">
+          {hasMore && (
+            <Button variant="ghost" pending={loading} onClick={loadEarlier} className="self-center">
               {t("earlier")}
             </Button>
           )}

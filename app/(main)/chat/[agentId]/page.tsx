@@ -27,7 +27,6 @@ export default async function ChatPage({ params, searchParams }: Props): Promise
     load(listAgents),
     load(listProviders, { limit: 1 }),
   ]);
-  const shown = timeline.items.filter(({ type }) => type === "message").length;
   return (
     <Chat
       key={agentId}
@@ -35,7 +34,7 @@ export default async function ChatPage({ params, searchParams }: Props): Promise
       agents={agents.map(({ id, name }) => ({ id, name })).reverse()}
       connected={providers.length > 0}
       reach={reach}
-      earlier={timeline.hasMore ? `?count=${shown + PAGE_SIZE}` : null}
+      pageSize={PAGE_SIZE}
       longest={MESSAGE_LIMIT}
     />
   );
