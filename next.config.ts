@@ -15,6 +15,8 @@ const config: NextConfig = {
   // Left out of Next's bundle, so that it shares the launcher's copies.
   serverExternalPackages: ["@prisma/adapter-pg", "@node-rs/argon2", "openai", "undici", "iconv-lite", "inngest"],
   outputFileTracingIncludes: { "/**": ["./prisma/migrations/**"] },
+  // Streamed metadata leaves the tab without a title for a moment on every live refresh.
+  htmlLimitedBots: /.*/,
   poweredByHeader: false,
   agentRules: false,
   devIndicators: false,

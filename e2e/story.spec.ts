@@ -98,7 +98,7 @@ test("from a first start to a result, and on from there", async ({ page, stage }
     await expect(messages).toHaveCount(8);
     await expectAccessible(page);
 
-    const tasks = await stage.api<{ id: string }[]>("GET", "/tasks");
+    const { data: tasks } = await stage.api<{ data: { id: string }[] }>("GET", "/tasks");
     expect(tasks).toHaveLength(1);
     await saying(t.followUp).getByRole("link").click();
     await expect(page).toHaveURL(new RegExp(`/tasks/${tasks[0]?.id}$`));
