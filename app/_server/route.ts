@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import { getCtx } from "@/lib/assembly/boot";
+import { digest } from "@/lib/core/accounts/hashes";
 import { userOfToken } from "@/lib/core/accounts/tokens";
 import type { Ctx } from "@/lib/platform/ctx";
 import { Refusal, STATUS_OF } from "@/lib/platform/errors";
@@ -86,7 +86,7 @@ function queryOf({ searchParams }: URL): object {
   return Object.fromEntries(given.map(([name, value]) => [camel(name), value]));
 }
 
-function idempotencyKey({ method, headers }: Request, { pathname }: URL): string | undefined {
+export function idempotencyKey({ method, headers, url }: Request): string | undefined {
   const key = headers.get("idempotency-key");
   if (method !== "POST" || !key) return undefined;
   if (key.length > KEY_LIMIT) {
@@ -97,7 +97,7 @@ function idempotencyKey({ method, headers }: Request, { pathname }: URL): string
     );
   }
   // Hashed, since a long path would not fit the index.
-  return createHash("sha256").update(`${method} ${pathname} ${key}`).digest("base64url");
+  return digest(`${method} ${new URL(url).pathname} ${key}`);
 }
 
 /** Performs the operation so that `field` reaches this caller but not the receipt. */
@@ -121,9 +121,8 @@ async function performShowingOnce<Input, Output>(
 /** An operation as a JSON route. Its input is the query, the body and the path's params; the later wins. */
 export function route<Input, Output>(operation: Operation<Input, Output>, options: Options<Output> = {}): Handler {
   return rawRoute(async (ctx, user, request, params) => {
-    const url = new URL(request.url);
-    const key = idempotencyKey(request, url);
-    const input = { ...queryOf(url), ...(await readJson(request)), ...params };
+    const key = idempotencyKey(request);
+    const input = { ...queryOf(new URL(request.url)), ...(await readJson(request)), ...params };
     const output = options.shownOnce
       ? await performShowingOnce(options.shownOnce, ctx, user, operation, input, key)
       : await perform(ctx, user, operation, input, key);

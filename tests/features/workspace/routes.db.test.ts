@@ -60,6 +60,7 @@ test("a repeated Idempotency-Key stores one file, and a repeated name stores two
   const upload = async (headers = {}) => (await ann.upload("a.txt", "x", { headers })).json();
   expect(await upload({ "idempotency-key": "k" })).toEqual(await upload({ "idempotency-key": "k" }));
   await upload();
+  expect((await upload({ "idempotency-key": "k".repeat(256) })).error.message).toMatch(/Idempotency-Key.*255/);
   expect(await ctx.files.list("")).toHaveLength(2);
 });
 
