@@ -9,8 +9,8 @@ import { kindsOf, type Runner } from "@/lib/platform/jobs/runner";
 
 const SWEEP_MINUTES = 15;
 const SWEEP_LIMIT = 5_000;
-/** Shared by all background jobs. Of the free plan's five concurrent steps it leaves two for everything else. */
-const BACKGROUND = { scope: "env", key: '"errand-background"', limit: 3 } as const;
+/** Of the steps that the plan runs at once, background jobs leave this many for chat and reminders. */
+const KEPT_FREE = 2;
 
 /** When a wake-up that could not run its job should come back, if at all. */
 async function comeBackAt(ctx: Ctx, runner: Runner, job: Job, { subject, dueAt }: WakeUp): Promise<Date | null> {
@@ -46,12 +46,14 @@ async function sweep(ctx: Ctx): Promise<void> {
 
 /** One function for each job, and the sweep. Each has a single step, so checkpointing would save nothing. */
 export function createFunctions(client: Inngest, ctx: Ctx, runner: Runner): InngestFunction.Like[] {
+  const limit = ctx.config.inngestConcurrency - KEPT_FREE;
+  const background = { scope: "env", key: '"errand-background"', limit } as const;
   const pieces = ctx.seams.jobs.map((job) =>
     client.createFunction(
       {
         id: `job-${job.name}`,
         triggers: [{ event: eventName(job.name) }],
-        concurrency: job.priority === "background" ? [BACKGROUND] : undefined,
+        concurrency: job.priority === "background" ? [background] : undefined,
         checkpointing: false,
       },
       ({ event, step }) => step.run("piece", () => piece(ctx, runner, job, WakeUp.parse(event.data))),

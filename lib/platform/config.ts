@@ -5,6 +5,7 @@ import { z } from "zod";
 const LOG_LEVELS = ["debug", "info", "warn", "error", "silent"] as const;
 const OPENAI = "https://api.openai.com/v1";
 const MIN_SECRET_LENGTH = 16;
+const INNGEST_FREE_PLAN_STEPS = 5;
 
 export type Env = Readonly<Record<string, string | undefined>>;
 
@@ -29,6 +30,8 @@ export type Config = {
     price: { input: number; output: number } | null;
   } | null;
   inngest: { signingKey: string; eventKey: string; baseUrl: string | null } | null;
+  /** Steps that the Inngest plan runs at once. */
+  inngestConcurrency: number;
   demo: boolean;
   logLevel: (typeof LOG_LEVELS)[number];
 };
@@ -119,6 +122,9 @@ const Settings = z.object({
   INNGEST_SIGNING_KEY: Text,
   INNGEST_EVENT_KEY: Text,
   INNGEST_BASE_URL: Address,
+  ERRAND_INNGEST_CONCURRENCY: setting("a whole number, 3 or more", (text) =>
+    /^\d{1,6}$/.test(text) && Number(text) >= 3 ? Number(text) : null,
+  ),
   ERRAND_DEMO: setting("true or false", (text) => z.stringbool().safeParse(text).data ?? null),
   ERRAND_LOG_LEVEL: setting(
     `one of ${LOG_LEVELS.join(", ")}`,
@@ -179,6 +185,7 @@ export function loadConfig(env: Env): Config {
     },
     defaultModel: defaultModelOf(settings),
     inngest: inngestOf(settings),
+    inngestConcurrency: settings.ERRAND_INNGEST_CONCURRENCY ?? INNGEST_FREE_PLAN_STEPS,
     demo: settings.ERRAND_DEMO ?? false,
     logLevel: settings.ERRAND_LOG_LEVEL ?? "info",
   };

@@ -63,6 +63,7 @@ test.each([
   ["ERRAND_MODEL_PRICE", "-1,2"],
   ["HTTPS_PROXY", "http://me:hunter2@"],
   ["INNGEST_SIGNING_KEY", "signkey-alone"],
+  ["ERRAND_INNGEST_CONCURRENCY", "2"],
   ["ERRAND_LOG_LEVEL", "loud"],
 ])("%s=%s is refused in one line that names it and does not echo it", (name, value) => {
   const load = () => loadConfig({ [name]: value });

@@ -1,5 +1,7 @@
+import { Inngest } from "inngest";
 import { expect, onTestFinished, test } from "vitest";
 import { POST } from "@/app/api/inngest/route";
+import { createFunctions } from "@/inngest/functions";
 import { inngestHandler } from "@/inngest/handler";
 import { shareCtx } from "@/lib/assembly/boot";
 import { later } from "@/lib/platform/clock";
@@ -110,4 +112,15 @@ test("the route exists only when Inngest is configured", async () => {
   expect((await call()).status).toBe(404);
   shareCtx(ctx);
   expect((await call()).status).toBe(401);
+});
+
+test.each([
+  [{}, 3],
+  [{ ERRAND_INNGEST_CONCURRENCY: "100" }, 98],
+])("with %j, background jobs share %i steps and chat is not limited", async (env, limit) => {
+  const jobs = ["background", "chat"].map((priority) => ({ ...heldJob().job, name: priority, priority }));
+  const ctx = await testCtx({ env, seams: { jobs } });
+  const [background, chat] = createFunctions(new Inngest({ id: "test" }), ctx, createRunner(ctx));
+  expect(background.opts.concurrency).toMatchObject([{ scope: "env", limit }]);
+  expect(chat.opts.concurrency).toBeUndefined();
 });
