@@ -1,5 +1,6 @@
 import OpenAI, { APIError } from "openai";
 import { Stream } from "openai/core/streaming";
+import { isRefusal } from "@/lib/platform/errors";
 import { type Complaint, retryAfterOf } from "./faults";
 import type { CallOptions, Endpoint, FaultCode } from "./types";
 
@@ -19,18 +20,22 @@ const MAX_BYTES = 128 * 2 ** 20;
 const MAX_EVENT_BYTES = 8 * 2 ** 20;
 /** Keep-alive comments count as life for this many time-outs. */
 const PATIENCE = 5;
-const NEVER_CONNECTED = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|CONNECT_TIMEOUT|bad port|Proxy response/;
+const NEVER_CONNECTED =
+  /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|CONNECT_TIMEOUT|connect ETIMEDOUT|bad port|Proxy response/;
 const BAD_TLS = /CERT|ERR_SSL|UNABLE_TO_VERIFY/;
 
 export const TOO_LARGE: Mishap = { code: "refused", detail: "The reply is too large.", billable: true };
 
 function causesOf(error: unknown, depth = 0): string[] {
   if (typeof error !== "object" || error === null || depth > 4) return [];
-  const { code, message, cause } = error as { code?: unknown; message?: unknown; cause?: unknown };
-  return [[code, message].filter(Boolean).join(" "), ...causesOf(cause, depth + 1)];
+  const { code, message, cause, errors } = error as Record<string, unknown>;
+  // A name with several addresses fails with an error for each.
+  const deeper = cause ?? (Array.isArray(errors) ? errors[0] : undefined);
+  return [[code, message].filter(Boolean).join(" "), ...causesOf(deeper, depth + 1)];
 }
 
 function mishapOf(error: unknown): Mishap {
+  if (isRefusal(error)) return { code: "misconfigured", detail: error.message, billable: false };
   const causes = causesOf(error);
   const [all, root] = [causes.join(" "), causes.at(-1) ?? String(error)];
   if (BAD_TLS.test(all)) return { code: "misconfigured", detail: `No secure connection: ${root}`, billable: false };
@@ -103,7 +108,11 @@ export async function exchange(endpoint: Endpoint, job: Exchange): Promise<Compl
   }
 
   const client = clientFor(endpoint, async (url, init) => {
-    const response = await job.fetch(url, { ...init, signal: controller.signal });
+    const response = await job.fetch(url, { ...init, signal: controller.signal }).catch((error: unknown) => {
+      // Judged here, because the SDK drops the cause of a time-out.
+      stop(mishapOf(error));
+      throw error;
+    });
     alive(0);
     const watch = new TransformStream<Uint8Array, Uint8Array>({
       transform(packet, next) {

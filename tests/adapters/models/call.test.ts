@@ -1,4 +1,7 @@
+import { errors } from "undici";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { loadConfig } from "@/lib/platform/config";
+import { createHttp } from "@/lib/platform/http/http";
 import { call, calls, fail, type Reply, say, slowly, stall, withUsage } from "@/tests/fakes/model";
 import { APIS, IMAGE, replyOf, rig, stored, streamOf, user } from "./rig";
 
@@ -184,6 +187,32 @@ test("a server that is down costs nothing", async () => {
     billable: false,
     detail: expect.stringContaining("ECONNREFUSED"),
   });
+});
+
+test.each([new errors.ConnectTimeoutError(), new AggregateError([new Error("connect ETIMEDOUT 192.0.2.1:443")])])(
+  "a connection that never opens costs nothing, and is told as such",
+  async (cause) => {
+    const { send } = await rig();
+    const outcome = await send({}, { fetch: () => Promise.reject(new TypeError("fetch failed", { cause })) });
+    expect(outcome).toMatchObject({
+      code: "passing",
+      billable: false,
+      detail: expect.stringMatching(/^Could not connect/),
+    });
+  },
+);
+
+test("an address that the guard refuses is not worth another try, and costs nothing", async () => {
+  const { model, send } = await rig();
+  const http = createHttp(loadConfig({}));
+  onTestFinished(http.close);
+  const outcome = await send({}, { fetch: (_url, init) => http.guarded({ allowFakeIp: false })(model.url, init) });
+  expect(outcome).toMatchObject({
+    code: "misconfigured",
+    billable: false,
+    detail: expect.stringMatching(/not a public/),
+  });
+  expect(model.turns).toEqual([]);
 });
 
 test.each([
