@@ -17,7 +17,8 @@ export function hostOf(headers: Headers): string {
  * would make every visitor one peer, so there the address that the proxy added last is used.
  */
 export function peerOf(headers: Headers): string | null {
-  const peer = headers.get("x-errand-peer");
+  // With no launcher to overwrite it, the header is whatever the client chose.
+  const peer = process.env.ERRAND_LAUNCHED ? headers.get("x-errand-peer") : null;
   if (peer && !/^(::1$|(::ffff:)?127\.)/.test(peer)) return peer;
   return headers.get("x-forwarded-for")?.split(",").at(-1)?.trim() || peer;
 }

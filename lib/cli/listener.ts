@@ -31,6 +31,8 @@ function explain(error: NodeJS.ErrnoException, { port, host }: Config): SetupErr
 
 /** Takes the port at once, so that a busy one is reported before any slow work. */
 export async function listen(config: Config): Promise<Listener> {
+  // Tells the pages that `x-errand-peer` comes from here.
+  process.env.ERRAND_LAUNCHED = "true";
   const answering = new Set<ServerResponse>();
   let handle = notReady;
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {

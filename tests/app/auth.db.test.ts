@@ -14,7 +14,7 @@ afterEach(() => void vi.unstubAllEnvs());
 /** Talks to next-auth as its client does. The Node form of its handler is used, as that runs outside Next. */
 function visit(ctx: Ctx, host: string, cookies: Record<string, string> = {}, protocol = "http") {
   vi.stubEnv("AUTH_TRUST_HOST", "true");
-  const headers = { "x-forwarded-host": host, "x-forwarded-proto": protocol, "x-errand-peer": "192.0.2.1" };
+  const headers = { "x-forwarded-host": host, "x-forwarded-proto": protocol, "x-forwarded-for": "192.0.2.1" };
   const set: string[] = [];
   async function send(method: string, nextauth: string[], body?: object) {
     const answer: Record<string, string> = {};
