@@ -4,7 +4,7 @@ import type { Ctx } from "@/lib/platform/ctx";
 import type { Database } from "@/lib/platform/db/client";
 import { createGate } from "@/lib/platform/db/gate";
 import { openPostgres } from "@/lib/platform/db/postgres";
-import { localFiles } from "@/lib/platform/files/local";
+import { localFiles, sweepPartials } from "@/lib/platform/files/local";
 import { createHttp } from "@/lib/platform/http/http";
 import { createWaker } from "@/lib/platform/jobs/waker";
 import { createLive } from "@/lib/platform/live";
@@ -30,6 +30,7 @@ export async function openErrand(basics: Basics, database: Database): Promise<Er
   const { config } = basics;
   const { db } = database;
   const embedded = config.databaseUrl === null;
+  const filesFolder = join(config.dataDir, "files");
   const ctx = createErrand({
     ...basics,
     db,
@@ -37,17 +38,19 @@ export async function openErrand(basics: Basics, database: Database): Promise<Er
     gate: createGate(embedded ? GATE_WIDTH.embedded : GATE_WIDTH.server),
     live: createLive({ ...basics, db }),
     waker: createWaker(basics),
-    files: localFiles(join(config.dataDir, "files")),
+    files: localFiles(filesFolder),
     http: createHttp(config),
   });
   const { claimUrl } = await prepareErrand(ctx);
   // The embedded database's lock proves that whoever held a lease is gone.
   const jobs = await startJobs(ctx, { freeLeases: embedded });
+  const stopSweeping = sweepPartials(filesFolder, basics);
   return {
     ctx,
     claimUrl,
     drain: () => jobs.drain(),
     async close() {
+      stopSweeping();
       await Promise.all([ctx.waker.flush(), ctx.live.flush(), ctx.http.close()]);
       await database.close();
     },

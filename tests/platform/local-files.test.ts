@@ -1,6 +1,9 @@
-import { mkdir, readdir, readFile, symlink, writeFile } from "node:fs/promises";
+import { mkdir, readdir, readFile, symlink, utimes, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { later } from "@/lib/platform/clock";
+import { sweepPartials } from "@/lib/platform/files/local";
+import { testClock } from "../support/clock";
 import { testFiles } from "../support/files";
 
 test("files are written, listed in order, read and removed", async () => {
@@ -69,4 +72,33 @@ test("no path and no link leads out", async () => {
   await files.remove("w");
   expect(await readdir(other)).toEqual(["note"]);
   expect(await readFile(join(other, "note"), "utf8")).toBe("untouched");
+});
+
+test("of swaps from the same content one wins, and the others leave nothing behind", async () => {
+  const { files, root } = testFiles();
+  await files.write("f", "old");
+  const won = await Promise.all([..."abcd"].map((text) => files.swap("f", Buffer.from("old"), Buffer.from(text))));
+  expect([..."abcd"].filter((_, at) => won[at])).toEqual([String(await files.read("f"))]);
+  expect(await files.swap("gone", Buffer.from(""), Buffer.from("new"))).toBe(false);
+  expect(await readdir(root)).toEqual(["f"]);
+});
+
+test("what a crash left of a write is cleared, but not a write in progress", async () => {
+  const { files, root } = testFiles();
+  const clock = testClock();
+  const [cut, underWay] = ["a", "b"].map((letter) => `.errand-${letter.repeat(16)}.partial`);
+  for (const [name, ms] of [
+    [cut, -1_000],
+    [underWay, 3_599_000],
+    ["kept.partial", -1_000],
+  ]) {
+    await files.write(`w/deep/${name}`, "x");
+    await utimes(join(root, "w/deep", name), later(clock, ms), later(clock, ms));
+  }
+  onTestFinished(sweepPartials(root, { clock, log: console }));
+  await clock.advance(3_600_000);
+  await vi.waitFor(
+    async () => expect((await readdir(join(root, "w/deep"))).sort()).toEqual([underWay, "kept.partial"]),
+    10_000,
+  );
 });

@@ -1,6 +1,8 @@
 import { constants, type Stats } from "node:fs";
 import { lstat, mkdir, open, readdir, rename, rm } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
+import { every, later } from "../clock";
+import type { Scope } from "../ctx";
 import { Refusal } from "../errors";
 import { newId } from "../ids";
 import { inside, quoted } from "./paths";
@@ -8,6 +10,10 @@ import type { FileInfo, Files } from "./port";
 
 /** A write in progress, or one that a crash cut short. */
 const PARTIAL = /^\.errand-[a-z0-9]{16}\.partial$/;
+/** Also the age at which a partial file is surely not in progress, in this process or another. */
+const SWEEP_MS = 3_600_000;
+
+type Located = { place: string; stats: Stats | null };
 
 function codeOf(error: unknown): string {
   return (error as NodeJS.ErrnoException).code ?? "";
@@ -35,7 +41,7 @@ async function look(place: string): Promise<Stats | null> {
 }
 
 /** Walks down from the root, so that a link at any level is seen. */
-async function locate(root: string, path: string): Promise<{ place: string; stats: Stats | null }> {
+async function locate(root: string, path: string): Promise<Located> {
   let place = root;
   let stats: Stats | null = null;
   for (const name of inside("", path).split("/")) {
@@ -68,22 +74,33 @@ async function makeFolders(root: string, names: string[]): Promise<void> {
   }
 }
 
-async function replace(place: string, content: Uint8Array | string, mode: number | undefined): Promise<void> {
+/** Prepares the content beside `place`. `land` may then rename it, and says whether it did. */
+async function replace(
+  { place, stats }: Located,
+  content: Uint8Array | string,
+  land: (partial: string) => Promise<boolean>,
+): Promise<boolean> {
   const partial = join(dirname(place), `.errand-${newId()}.partial`);
   try {
-    const handle = await open(partial, "wx", mode);
+    const handle = await open(partial, "wx", stats?.isFile() ? stats.mode & 0o777 : undefined);
     try {
       await handle.writeFile(content);
       await handle.sync();
     } finally {
       await handle.close();
     }
-    await rename(partial, place);
-  } catch (error) {
+    if (!(await land(partial))) return false;
+  } finally {
     await rm(partial, { force: true });
-    throw error;
   }
   await syncFolder(dirname(place));
+  return true;
+}
+
+async function contentAt({ place, stats }: Located): Promise<Buffer | null> {
+  if (!stats?.isFile()) return null;
+  const handle = await open(place, constants.O_RDONLY | constants.O_NOFOLLOW).catch(nullIfMissing);
+  return handle ? handle.readFile().finally(() => handle.close()) : null;
 }
 
 async function walk(folder: string, prefix = ""): Promise<FileInfo[]> {
@@ -99,16 +116,42 @@ async function walk(folder: string, prefix = ""): Promise<FileInfo[]> {
   return found.flat();
 }
 
+async function removePartials(folder: string, before: Date): Promise<void> {
+  for (const entry of (await readdir(folder, { withFileTypes: true }).catch(nullIfMissing)) ?? []) {
+    const place = join(folder, entry.name);
+    if (entry.isDirectory()) await removePartials(place, before);
+    const stats = entry.isFile() && PARTIAL.test(entry.name) ? await lstat(place).catch(nullIfMissing) : null;
+    if (stats && stats.mtime < before) await rm(place, { force: true });
+  }
+}
+
+/** Clears what crashes left of writes. Not a job, since each machine has its own disk. Returns a function that stops. */
+export function sweepPartials(folder: string, { clock, log }: Pick<Scope, "clock" | "log">): () => void {
+  return every(clock, SWEEP_MS, () =>
+    removePartials(folder, later(clock, -SWEEP_MS)).catch((err) => log.warn({ err }, "Could not clear partial files")),
+  );
+}
+
 /** The storage port on a folder of this machine. */
 export function localFiles(folder: string): Files {
   const root = resolve(folder);
+  let landing: Promise<unknown> = Promise.resolve();
+
+  /** Writes land one at a time, so that none comes between a swap's look and its rename. */
+  function put(file: Located, content: Uint8Array | string, expected?: Uint8Array): Promise<boolean> {
+    return replace(file, content, (partial) => {
+      const landed = landing.then(async () => {
+        if (expected && !(await contentAt(file))?.equals(expected)) return false;
+        await rename(partial, file.place);
+        return true;
+      });
+      landing = landed.catch(() => undefined);
+      return landed;
+    });
+  }
+
   return {
-    async read(path) {
-      const { place, stats } = await locate(root, path);
-      if (!stats?.isFile()) return null;
-      const handle = await open(place, constants.O_RDONLY | constants.O_NOFOLLOW).catch(nullIfMissing);
-      return handle ? handle.readFile().finally(() => handle.close()) : null;
-    },
+    read: async (path) => contentAt(await locate(root, path)),
 
     async write(path, content) {
       const { place, stats } = await locate(root, path);
@@ -122,7 +165,12 @@ export function localFiles(folder: string): Files {
       // A folder that holds no file does not exist, as far as the port knows.
       if (stats?.isDirectory()) await rm(place, { recursive: true, force: true });
       await makeFolders(root, inside("", path).split("/").slice(0, -1));
-      await replace(place, content, stats?.isFile() ? stats.mode & 0o777 : undefined);
+      await put({ place, stats }, content);
+    },
+
+    async swap(path, expected, content) {
+      const file = await locate(root, path);
+      return file.stats?.isFile() ? put(file, content, expected) : false;
     },
 
     async stat(path) {

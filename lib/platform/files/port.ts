@@ -9,6 +9,8 @@ export type Files = {
   read(path: string): Promise<Uint8Array | null>;
   /** Replaces the file whole or not at all. */
   write(path: string, content: Uint8Array | string): Promise<void>;
+  /** Writes only if the file still holds `expected`, and says whether it did. */
+  swap(path: string, expected: Uint8Array, content: Uint8Array): Promise<boolean>;
   stat(path: string): Promise<FileInfo | null>;
   /** Every file at any depth, sorted, with paths relative to `folder`. */
   list(folder: string): Promise<FileInfo[]>;
