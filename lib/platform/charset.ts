@@ -1,4 +1,5 @@
 import { analyse } from "chardet";
+import { breathe, SLICE } from "./slices";
 
 export type CharsetHints = {
   /** A charset's name, or a whole Content-Type header. */
@@ -35,10 +36,13 @@ function encodingOf(label: string | null | undefined): string | null {
   }
 }
 
-function decode(bytes: Uint8Array, encoding: string): string {
-  const text = new TextDecoder(encoding).decode(bytes);
-  // Some releases of Node read windows-1252 as Latin-1, and so lose € and curly quotes.
+/** Some releases of Node read windows-1252 as Latin-1, and so lose € and curly quotes. */
+function mended(text: string, encoding: string): string {
   return encoding === WESTERN ? text.replace(/[\x80-\x9f]/g, (c) => WESTERN_C1.charAt(c.charCodeAt(0) - 0x80)) : text;
+}
+
+function decode(bytes: Uint8Array, encoding: string): string {
+  return mended(new TextDecoder(encoding).decode(bytes), encoding);
 }
 
 function inMarkup(bytes: Uint8Array): string | null {
@@ -100,7 +104,9 @@ function detect(bytes: Uint8Array, { declared, html }: CharsetHints): string {
   const marked = BOMS.find(([, bom]) => bom.every((byte, at) => bytes[at] === byte))?.[0] ?? bareUtf16(bytes);
   if (marked) return marked;
   const labels = [encodingOf(declared), html ? inMarkup(bytes) : null].filter((label) => label !== null);
-  const first = bytes.findIndex((byte) => byte >= 0x80);
+  const first = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)
+    .toString("latin1")
+    .search(/[\x80-\xff]/);
   if (first < 0 || labels[0]?.startsWith("utf-16")) return labels[0] ?? "utf-8";
   const start = Math.max(0, first - 100);
   const sample = bytes.subarray(start, start + SAMPLE_BYTES);
@@ -114,4 +120,17 @@ function detect(bytes: Uint8Array, { declared, html }: CharsetHints): string {
 /** Text in any common charset: by its BOM, header or meta tag where they fit the bytes, else by the bytes alone. */
 export function decodeText(bytes: Uint8Array, hints: CharsetHints = {}): string {
   return decode(bytes, detect(bytes, hints)).replace(/^\uFEFF/, "");
+}
+
+/** `decodeText` for what may be many megabytes. */
+export async function decodeInSlices(bytes: Uint8Array, hints: CharsetHints = {}): Promise<string> {
+  const encoding = detect(bytes, hints);
+  const decoder = new TextDecoder(encoding);
+  let text = "";
+  for (let at = 0; at < bytes.length; at += SLICE) {
+    const stream = at + SLICE < bytes.length;
+    text += mended(decoder.decode(bytes.subarray(at, at + SLICE), { stream }), encoding);
+    if (stream) await breathe();
+  }
+  return text.replace(/^\uFEFF/, "");
 }

@@ -1,8 +1,9 @@
 import type TurndownService from "turndown";
+import { breathe } from "@/lib/platform/slices";
 import { oneLine } from "@/lib/platform/text";
 import { link, STRUCK } from "./inline";
 import { isDataTable, tableLines } from "./tables";
-import { breathe, type Child, flatten, type Tag, toHtml } from "./tree";
+import { type Child, flatten, type Tag, toHtml } from "./tree";
 
 /** Turndown's cost grows faster than its input, so it gets this many nodes at a time. */
 const BATCH = 400;

@@ -3,11 +3,12 @@ import { decodeText } from "@/lib/platform/charset";
 import type { Clock } from "@/lib/platform/clock";
 import type { Refusal } from "@/lib/platform/errors";
 import type { Fetch } from "@/lib/platform/http/port";
+import { breathe } from "@/lib/platform/slices";
 import { clip, storable } from "@/lib/platform/text";
 import { articleOf, contentOf } from "./article";
 import { failure, readBody, USER_AGENT, visit } from "./download";
 import { toMarkdown } from "./markdown";
-import { absolute, breathe, find, findAll, named, parseHtml, type Tag, textOf } from "./tree";
+import { absolute, find, findAll, named, parseHtml, type Tag, textOf } from "./tree";
 import { isPartlyGated, type Wall, wallOf, wallRefusal } from "./walls";
 
 type Page = { title?: string; text: string; notes: string[]; wall?: Wall | null };

@@ -1,4 +1,4 @@
-import { setImmediate as turn } from "node:timers/promises";
+import { breathe } from "@/lib/platform/slices";
 import { oneLine } from "@/lib/platform/text";
 
 /** An element, far lighter than a DOM's. */
@@ -19,12 +19,6 @@ const INLINE = /^(a|abbr|b|code|del|em|font|i|ins|mark|s|small|span|strike|stron
 const ROLES = new Map(
   Object.entries({ table: "table", row: "tr", columnheader: "th", rowheader: "th", cell: "td", navigation: "nav" }),
 );
-
-/** Lets other work run. Every step between two of these is small, which is why no page can stall the server. */
-export async function breathe(signal: AbortSignal): Promise<void> {
-  await turn();
-  signal.throwIfAborted();
-}
 
 export async function parseHtml(html: string, signal: AbortSignal): Promise<Tree> {
   const { Parser } = await import("htmlparser2");

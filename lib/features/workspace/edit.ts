@@ -17,8 +17,8 @@ function storedIndex(text: string, plainIndex: number): number {
   return index;
 }
 
-function findOnce(text: string, { path, oldText }: Edit): [from: number, to: number] {
-  const [plain, typed] = [withPlainBreaks(text), withPlainBreaks(oldText)];
+async function findOnce(text: string, { path, oldText }: Edit): Promise<[from: number, to: number]> {
+  const [plain, typed] = [await withPlainBreaks(text), await withPlainBreaks(oldText)];
   // Text from a Mac may keep accents apart from their letters, which a model cannot see.
   const wanted = plain.includes(typed) ? typed : typed.normalize("NFD");
   const at = plain.indexOf(wanted);
@@ -35,43 +35,46 @@ function findOnce(text: string, { path, oldText }: Edit): [from: number, to: num
 }
 
 /** Every byte outside the replaced text stays as it was, unless the charset cannot hold the new text. */
-function edited(bytes: Uint8Array, edit: Edit): { content: Uint8Array; result: string } {
+async function edited(bytes: Uint8Array, edit: Edit): Promise<{ content: Uint8Array; result: string }> {
   const path = inside("", edit.path);
-  const text = requireText(path, bytes);
-  const encoding = encodingOf(bytes, text);
+  const text = await requireText(path, bytes);
+  const encoding = await encodingOf(bytes, text);
   if (!encoding) {
     throw new Refusal(
       "invalid_input",
       `${quoted(path)} has damaged bytes or a rare charset, so an edit could lose text. Use file_write to make a new file.`,
     );
   }
-  const [from, to] = findOnce(text, edit);
+  const [from, to] = await findOnce(text, edit);
   const lineBreak = (/\r\n?|\n/.exec(text.slice(from)) ?? /\r\n?|\n/.exec(text))?.[0] ?? "\n";
-  const added = withPlainBreaks(edit.newText).replaceAll("\n", lineBreak);
+  const added = (await withPlainBreaks(edit.newText)).replaceAll("\n", lineBreak);
   const joined = text.slice(0, from) + added + text.slice(to);
-  const next = isSpreadsheet(path) ? withoutFormulas(joined, from, from + added.length) : joined;
+  const next = isSpreadsheet(path) ? await withoutFormulas(joined, from, from + added.length) : joined;
 
   const fits = canEncode(added, encoding);
   const firstWide = encoding.charset === "utf-8" && needsBom(path, added) && !needsBom(path, text);
-  const content = encodeText(next, fits && !firstWide ? encoding : { charset: "utf-8", bom: true });
+  const content = await encodeText(next, fits && !firstWide ? encoding : { charset: "utf-8", bom: true });
   const recoded = fits ? "" : ` It is now UTF-8, since ${encoding.charset} cannot hold the new text.`;
   return { content, result: `Edited ${path}.${recoded}${next === joined ? "" : FORMULAS_NOTE}` };
 }
 
-async function editOnce(edit: Edit, { ctx, folder, stepId }: ToolCall): Promise<string> {
+async function editOnce(edit: Edit, { ctx, folder, stepId, signal }: ToolCall): Promise<string> {
   const place = inside(folder, edit.path);
-  const bytes = await requireFile(ctx.files, place, edit.path);
-  const before = digest(bytes);
   const note = await readNote(ctx, stepId);
-  if (note?.after === before) return note.result;
-  if (note && note.before !== before) {
-    return `This edit was interrupted, and ${quoted(edit.path)} has changed since. Call file_read to see if it was made.`;
+  for (;;) {
+    const bytes = await requireFile(ctx.files, place, edit.path);
+    const before = digest(bytes);
+    if (note?.after === before) return note.result;
+    if (note && note.before !== before) {
+      return `This edit was interrupted, and ${quoted(edit.path)} has changed since. Call file_read to see if it was made.`;
+    }
+    const { content, result } = await edited(bytes, edit);
+    checkSize(content);
+    signal.throwIfAborted();
+    await writeNote(ctx, stepId, { before, after: digest(content), result });
+    // If another run has changed the file meanwhile, the edit is made again on what that one wrote.
+    if (await ctx.files.swap(place, bytes, content)) return result;
   }
-  const { content, result } = edited(bytes, edit);
-  checkSize(content);
-  await writeNote(ctx, stepId, { before, after: digest(content), result });
-  await ctx.files.write(place, content);
-  return result;
 }
 
 export const fileEdit: Tool = defineTool({

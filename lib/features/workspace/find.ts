@@ -2,6 +2,7 @@ import { z } from "zod";
 import { defineTool, type Tool, type ToolCall } from "@/lib/core/runs/tool";
 import { inside } from "@/lib/platform/files/paths";
 import type { FileInfo } from "@/lib/platform/files/port";
+import { slicesOf } from "@/lib/platform/slices";
 import { clip } from "@/lib/platform/text";
 import { LARGEST_FILE, MOST_SEARCHED, sizeInWords } from "./limits";
 import { binaryKind, textOf, withPlainBreaks } from "./text-file";
@@ -9,6 +10,9 @@ import { binaryKind, textOf, withPlainBreaks } from "./text-file";
 const MOST_MATCHES = 100;
 const EXCERPT_LENGTH = 200;
 const NOTE_ROOM = 200;
+const LONGEST_QUERY = 200;
+/** A match can be longer than its query, as when accents are stored apart from their letters. */
+const OVERLAP = 4 * LONGEST_QUERY;
 
 /** The file at `path`, or those below it, with paths relative to the run's folder. */
 async function filesAt({ ctx, folder }: ToolCall, path: string): Promise<FileInfo[]> {
@@ -66,18 +70,29 @@ function folded(text: string): string {
 }
 
 /** Each gives the offset from which file_read shows it. */
-function* matchesIn(path: string, text: string, query: string): Generator<string> {
-  if (!folded(text).includes(query)) return;
-  let offset = 0;
-  for (const [index, line] of text.split("\n").entries()) {
-    const at = folded(line).indexOf(query);
-    if (at >= 0) {
-      // Folding can change a line's length, so the place in a long line is a near one.
-      const start = line.length <= EXCERPT_LENGTH ? 0 : Math.max(0, Math.min(at, line.length) - EXCERPT_LENGTH / 2);
-      const excerpt = clip(line.slice(start), EXCERPT_LENGTH).replace(/^[\uDC00-\uDFFF]/, "");
-      yield `${path}:${index + 1} (offset ${offset + start}): ${excerpt}`;
+async function* matchesIn(path: string, text: string, query: string): AsyncGenerator<string> {
+  let [offset, number, matched] = [0, 1, 0];
+  let carried = "";
+  for await (const slice of slicesOf(text)) {
+    const part = carried + slice;
+    const found = folded(part).includes(query);
+    const lines = part.split("\n");
+    for (const line of lines) {
+      const at = found && matched < number ? folded(line).indexOf(query) : -1;
+      if (at >= 0) {
+        // Folding can change a line's length, so the place in a long line is a near one.
+        const start = line.length <= EXCERPT_LENGTH ? 0 : Math.max(0, Math.min(at, line.length) - EXCERPT_LENGTH / 2);
+        const excerpt = clip(line.slice(start), EXCERPT_LENGTH).replace(/^[\uDC00-\uDFFF]/, "");
+        yield `${path}:${number} (offset ${offset + start}): ${excerpt}`;
+        matched = number;
+      }
+      offset += line.length + 1;
+      number++;
     }
-    offset += line.length + 1;
+    // The last line goes on in the next slice, and a match may lie across the cut.
+    carried = lines.at(-1)?.slice(-OVERLAP) ?? "";
+    offset -= carried.length + 1;
+    number--;
   }
 }
 
@@ -95,7 +110,7 @@ async function search(call: ToolCall, files: FileInfo[], query: string): Promise
       unread++;
       continue;
     }
-    for (const line of matchesIn(path, withPlainBreaks(textOf(path, bytes)), query)) {
+    for await (const line of matchesIn(path, await withPlainBreaks(await textOf(path, bytes)), query)) {
       if (lines.push(line) > MOST_MATCHES) break;
     }
   }
@@ -111,7 +126,7 @@ export const fileSearch: Tool = defineTool({
     query: z
       .string()
       .min(1)
-      .max(200)
+      .max(LONGEST_QUERY)
       .refine((query) => !/[\r\n]/.test(query), "search for one line at a time"),
     path: z.string().optional(),
   }),

@@ -38,7 +38,7 @@ export const fileRead: Tool = defineTool({
         `${about}, over the limit of ${sizeInWords(LARGEST_IMAGE)}. Ask for a smaller one.`,
       );
     }
-    const text = withPlainBreaks(requireText(path, bytes));
+    const text = await withPlainBreaks(await requireText(path, bytes));
     if (text === "") return "The file is empty.";
     if (offset >= text.length) {
       throw new Refusal("invalid_input", `offset: the file has only ${text.length} characters. Use a smaller one.`);

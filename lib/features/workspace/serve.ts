@@ -17,7 +17,7 @@ function disposition(kind: "inline" | "attachment", name: string): string {
 }
 
 /** How a browser can show the file. Null if it cannot, as with a PDF, whose viewer does not run in a sandbox. */
-function shown({ name, bytes }: StoredFile): { type: string; bytes: Uint8Array } | null {
+async function shown({ name, bytes }: StoredFile): Promise<{ type: string; bytes: Uint8Array } | null> {
   const mime = mimeOf(name);
   if (isImage(name)) return { type: mime, bytes };
   const maybeText = mime === UNKNOWN_MIME || /^text\/|[/+](json|xml)$/.test(mime);
@@ -25,14 +25,14 @@ function shown({ name, bytes }: StoredFile): { type: string; bytes: Uint8Array }
   // Browsers save Markdown and CSV under their own types, and show them as plain text.
   const type = MARKUP.includes(mime) ? mime : "text/plain";
   if (isUtf8(bytes) && !bytes.includes(0)) return { type: `${type}; charset=utf-8`, bytes };
-  const text = textOf(name, bytes);
-  const charset = encodingOf(bytes, text)?.charset;
+  const text = await textOf(name, bytes);
+  const charset = (await encodingOf(bytes, text))?.charset;
   return { type: `${type}; charset=${charset ?? "utf-8"}`, bytes: charset ? bytes : Buffer.from(text) };
 }
 
 /** A file that opens in a click but can never act as the app. A download is always the stored bytes. */
-export function fileResponse(file: StoredFile, download: boolean): Response {
-  const inline = download ? null : shown(file);
+export async function fileResponse(file: StoredFile, download: boolean): Promise<Response> {
+  const inline = download ? null : await shown(file);
   const bytes = inline?.bytes ?? file.bytes;
   return new Response(new Uint8Array(bytes), {
     headers: {

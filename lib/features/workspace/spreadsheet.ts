@@ -1,3 +1,5 @@
+import { breathe, SLICE } from "@/lib/platform/slices";
+
 /** A quoted cell, or a run of text up to any delimiter that a spreadsheet may be set to. */
 const CELL = /"[^"]*(?:""[^"]*)*"|[^,;\t\r\n]+/g;
 /** A sign before a figure, as in -5% or +86 138, is no formula unless it calls something. */
@@ -10,11 +12,21 @@ export function isSpreadsheet(path: string): boolean {
 }
 
 /** Puts an apostrophe before each cell in [from, to] that a spreadsheet would run as a formula. */
-export function withoutFormulas(text: string, from = 0, to: number = text.length): string {
-  return text.replace(CELL, (cell, at: number) => {
-    if (at > to || at + cell.length < from || !FORMULA.test(cell) || NOTED_FIGURE.test(cell)) return cell;
-    return cell.startsWith('"') ? `"'${cell.slice(1)}` : `'${cell}`;
-  });
+export async function withoutFormulas(text: string, from = 0, to: number = text.length): Promise<string> {
+  let [safe, copied, breathed] = ["", 0, 0];
+  // From the start, since only that tells what lies inside quotes.
+  for (const { 0: cell, index: at } of text.matchAll(CELL)) {
+    if (at > to) break;
+    if (at - breathed > SLICE) {
+      breathed = at;
+      await breathe();
+    }
+    if (at + cell.length < from || !FORMULA.test(cell) || NOTED_FIGURE.test(cell)) continue;
+    const start = cell.startsWith('"') ? at + 1 : at;
+    safe += `${text.slice(copied, start)}'`;
+    copied = start;
+  }
+  return safe + text.slice(copied);
 }
 
 export const FORMULAS_NOTE =

@@ -1,9 +1,11 @@
 import { isUtf8 } from "node:buffer";
+import { buffer } from "node:stream/consumers";
 import iconv from "iconv-lite";
-import { decodeText } from "@/lib/platform/charset";
+import { decodeInSlices, decodeText } from "@/lib/platform/charset";
 import { Refusal } from "@/lib/platform/errors";
 import { quoted } from "@/lib/platform/files/paths";
 import type { Files } from "@/lib/platform/files/port";
+import { slicesOf } from "@/lib/platform/slices";
 import { LARGEST_FILE, sizeInWords } from "./limits";
 
 export type Encoding = { charset: string; bom: boolean };
@@ -46,11 +48,11 @@ export async function requireFile(files: Files, place: string, path: string): Pr
   return bytes;
 }
 
-export function textOf(path: string, bytes: Uint8Array): string {
-  return decodeText(bytes, { html: /\.(html?|xml|svg)$/i.test(path) });
+export function textOf(path: string, bytes: Uint8Array): Promise<string> {
+  return decodeInSlices(bytes, { html: /\.(html?|xml|svg)$/i.test(path) });
 }
 
-export function requireText(path: string, bytes: Uint8Array): string {
+export async function requireText(path: string, bytes: Uint8Array): Promise<string> {
   const kind = binaryKind(path, bytes);
   if (kind === null) return textOf(path, bytes);
   throw new Refusal(
@@ -60,19 +62,36 @@ export function requireText(path: string, bytes: Uint8Array): string {
 }
 
 /** A model sees, and types, only \n. */
-export function withPlainBreaks(text: string): string {
-  return text.replace(/\r\n?/g, "\n");
+export async function withPlainBreaks(text: string): Promise<string> {
+  let plain = "";
+  for await (const slice of slicesOf(text)) plain += slice.replace(/\r\n?/g, "\n");
+  return plain;
 }
 
-export function encodeText(text: string, { charset, bom }: Encoding): Uint8Array {
-  return iconv.encode(bom ? `\uFEFF${text}` : text, charset);
+async function* encoded(text: string, { charset, bom }: Encoding): AsyncGenerator<Buffer> {
+  if (bom) yield iconv.encode("\uFEFF", charset);
+  for await (const slice of slicesOf(text)) yield iconv.encode(slice, charset);
+}
+
+export function encodeText(text: string, encoding: Encoding): Promise<Uint8Array> {
+  return buffer(encoded(text, encoding));
+}
+
+async function encodesTo(bytes: Uint8Array, text: string, encoding: Encoding): Promise<boolean> {
+  let at = 0;
+  for await (const part of encoded(text, encoding)) {
+    if (!part.equals(bytes.subarray(at, at + part.length))) return false;
+    at += part.length;
+  }
+  return at === bytes.length;
 }
 
 /** The encoding that turns `text` back into exactly `bytes`. Null for a damaged file or a rare charset. */
-export function encodingOf(bytes: Uint8Array, text: string): Encoding | null {
-  const charsets = isUtf8(bytes) ? CHARSETS : CHARSETS.slice(1);
-  const encodings = charsets.flatMap((charset) => [false, true].map((bom) => ({ charset, bom })));
-  return encodings.find((encoding) => Buffer.compare(encodeText(text, encoding), bytes) === 0) ?? null;
+export async function encodingOf(bytes: Uint8Array, text: string): Promise<Encoding | null> {
+  for (const charset of isUtf8(bytes) ? CHARSETS : CHARSETS.slice(1)) {
+    for (const bom of [false, true]) if (await encodesTo(bytes, text, { charset, bom })) return { charset, bom };
+  }
+  return null;
 }
 
 export function canEncode(text: string, { charset }: Encoding): boolean {

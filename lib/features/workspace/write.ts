@@ -30,7 +30,7 @@ export const fileWrite: Tool = defineTool({
       );
     }
     const given = content.replace(/^\uFEFF/, "");
-    const text = isSpreadsheet(place) ? withoutFormulas(given) : given;
+    const text = isSpreadsheet(place) ? await withoutFormulas(given) : given;
     const bytes = Buffer.from(given !== content || needsBom(place, text) ? `\uFEFF${text}` : text);
     checkSize(bytes);
     await ctx.files.write(place, bytes);

@@ -16,7 +16,7 @@ test.each([
   ["a.bin", "\x01\x02\x03", "application/octet-stream", "attachment"],
 ])("%s is served unchanged, in a sandbox", async (name, content, type, disposition) => {
   const bytes = Buffer.from(content);
-  const response = fileResponse({ name, bytes }, false);
+  const response = await fileResponse({ name, bytes }, false);
   expect(Object.fromEntries(response.headers)).toMatchObject({
     "content-type": type,
     "content-disposition": expect.stringMatching(`^${disposition};`),
@@ -26,8 +26,8 @@ test.each([
   expect(Buffer.from(await response.arrayBuffer())).toEqual(bytes);
 });
 
-test("a download has its own type, and a name that cannot break the header", () => {
-  const { headers } = fileResponse({ name: `表"; a='\r\n%.csv`, bytes: Buffer.from("a") }, true);
+test("a download has its own type, and a name that cannot break the header", async () => {
+  const { headers } = await fileResponse({ name: `表"; a='\r\n%.csv`, bytes: Buffer.from("a") }, true);
   expect(headers.get("content-type")).toBe("text/csv");
   expect(headers.get("content-disposition")).toBe(
     `attachment; filename="___ a_____.csv"; filename*=UTF-8''%E8%A1%A8%22%3B%20a%3D%27%0D%0A%25.csv`,

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import iconv from "iconv-lite";
 import { describe, expect, test, vi } from "vitest";
 import { workspaceTools } from "@/lib/features/workspace/tools";
+import { SLICE } from "@/lib/platform/slices";
 import { testClock } from "../../support/clock";
 import { testFiles } from "../../support/files";
 
@@ -152,6 +153,15 @@ describe("file_edit", () => {
     expect(String(await get(path))).toBe(stored);
   });
 
+  test("edits that runs make to one file at once are all kept", async () => {
+    const { use, put, get } = workspace();
+    await put("a.txt", "a b c d");
+    await Promise.all(
+      [..."abcd"].map((oldText) => use("file_edit", { path: "a.txt", oldText, newText: `${oldText}!` })),
+    );
+    expect(String(await get("a.txt"))).toBe("a! b! c! d!");
+  });
+
   test("finds text whose accents are stored apart", async () => {
     const { use, put, get } = workspace();
     await put("f", "a café b".normalize("NFD"));
@@ -219,5 +229,47 @@ describe("file_search", () => {
     const { text } = await use("file_search", { query: "needle" }, { room: 1_000 });
     expect(text).toMatch(/^long:1 \(offset 4900\): x+needley+…\n.*more matches/s);
     expect(text.length).toBeLessThanOrEqual(1_000);
+  });
+});
+
+describe("a large file", () => {
+  const ROW = "阿里云,34.7\n";
+  const ROWS = 60_000;
+  const table = (last: string) => `${ROW.repeat(ROWS)}腾讯云,${last}\n`;
+
+  test.each(Object.entries(SAVED_AS))("saved as %s loses nothing where it is sliced", async (_, saved) => {
+    const { use, put, get } = workspace();
+    await put("a.csv", saved(table("28.6")));
+    const { text } = await use("file_search", { query: "腾讯" });
+    expect(text).toBe(`a.csv:${ROWS + 1} (offset ${ROWS * ROW.length}): 腾讯云,28.6`);
+    await use("file_edit", { path: "a.csv", oldText: "28.6", newText: "=A1" });
+    expect(saved(table("'=A1")).equals(await get("a.csv"))).toBe(true);
+  });
+
+  test("of one line gives a match that lies across two slices, and gives the line once", async () => {
+    const { use, put } = workspace();
+    await put("a.json", `${"x".repeat(SLICE - 3)}needle${"x".repeat(SLICE)}needle\nneedle`);
+    const { text } = await use("file_search", { query: "needle" });
+    expect(text.match(/^.*?\)/gm)).toEqual([`a.json:1 (offset ${SLICE - 103})`, `a.json:2 (offset ${2 * SLICE + 10})`]);
+  });
+
+  test.each([
+    ["file_read", {}],
+    ["file_search", { query: "none" }],
+    ["file_edit", { oldText: "none", newText: "" }],
+  ])("lets other work run during %s", async (name, input) => {
+    const { use, files } = workspace();
+    // From memory, so that only the tool itself can give the event loop a turn.
+    const bytes = Buffer.alloc(20 * SLICE, "a,b\r\n");
+    files.read = async (path) => (path.endsWith("a.csv") ? bytes : null);
+    files.stat = async (path) => ({ path, size: bytes.length, modifiedAt: new Date(0) });
+    let turns = 0;
+    let next = setImmediate(function count() {
+      turns++;
+      next = setImmediate(count);
+    });
+    await Promise.allSettled([use(name, { path: "a.csv", ...input })]);
+    clearImmediate(next);
+    expect(turns).toBeGreaterThan(20);
   });
 });
