@@ -215,6 +215,12 @@ test("a question is answered in place, and a reply quotes what it replies to", a
   await expect(chat.saying("Which evening?")).toContainText("You answered: Saturday");
   await expect(chat.saying("Booked for eight.")).toBeVisible();
 
+  stage.model.chat("for six", call("task_update", { number: 1 }), say("Passed along."));
+  stage.model.task("for six", report("done", "Now six seats."));
+  await chat.send("Make that dinner for six");
+  await expect(chat.saying("Now six seats.")).toBeVisible();
+  await expect(chat.saying("for six").getByRole("link")).toHaveText("#1 DinnerDone");
+
   await chat.messages.first().getByRole("button", { name: "Reply" }).press("Enter");
   await expect(chat.box).toBeFocused();
   await chat.send("Thanks");

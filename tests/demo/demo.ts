@@ -23,7 +23,7 @@ console.log(`
 Errand demo. The model, the search and the sites are SCRIPTED; the clouds and prices are fictional.
 Errand 演示。模型、搜索和网站都是预设脚本，厂商和价格均为虚构。
 
-1. Open this link, and choose any name and password. / 打开链接，随便填一个用户名和密码。
+1. Open this link, and choose any name and a password of 8 characters. / 打开链接，随便填个用户名和 8 位密码。
      ${claimLink(stage)}
 
 2. Send one of these, or pick the first example. / 发送下面任意一句，或点第一个示例。

@@ -77,10 +77,11 @@ export function Chat({ timeline, agents, connected, reach, pageSize, longest }: 
     },
   };
 
-  function show(item: TimelineItem): ReactNode {
+  function show(item: TimelineItem, index: number): ReactNode {
     if (item.type === "message") {
       const reply = (quote: Draft["quote"]): void => composer.current?.add({ quote });
-      return <Message key={item.id} {...place} message={item} agentName={agent.name} onReply={reply} />;
+      const next = items.slice(index + 1).find((later) => later.type === "message");
+      return <Message key={item.id} {...place} message={item} next={next} agentName={agent.name} onReply={reply} />;
     }
     if (item.type === "words") {
       return (

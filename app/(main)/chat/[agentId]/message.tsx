@@ -120,9 +120,15 @@ function AgentWords({ agentId, message }: { agentId: string; message: MessageIte
   );
 }
 
-type Props = Place & { message: MessageItem; agentName: string; onReply(quote: Draft["quote"]): void };
+type Props = Place & {
+  message: MessageItem;
+  /** The message after it. */
+  next?: MessageItem;
+  agentName: string;
+  onReply(quote: Draft["quote"]): void;
+};
 
-export function Message({ message, agentName, onReply, ...place }: Props): ReactNode {
+export function Message({ message, next, agentName, onReply, ...place }: Props): ReactNode {
   const t = useTranslations("chat");
   const { id, mine, text, files, task, started, createdAt } = message;
   const quote = (): Draft["quote"] => ({
@@ -138,6 +144,8 @@ export function Message({ message, agentName, onReply, ...place }: Props): React
   const frame = { id: `m-${id}`, tabIndex: -1, "aria-label": mine ? t("you") : agentName };
 
   if (mine) {
+    // A follow-up that names its task is passed on by the agent, so only the reply knows where it went.
+    const wentTo = task ?? (next?.class === "reply" ? next.task : null);
     const beside = (
       <div className={cx("flex items-center gap-1 text-xs text-muted", SHY)}>
         <Time at={createdAt} className="hidden desk:inline" />
@@ -147,7 +155,7 @@ export function Message({ message, agentName, onReply, ...place }: Props): React
     return (
       <article {...frame} className={cx(ARTICLE, "flex flex-col items-end gap-2")}>
         <Bubble {...place} said={message} beside={beside} />
-        {(task ? [task, ...started] : started).map((each) => (
+        {(wentTo && started.length === 0 ? [wentTo] : started).map((each) => (
           <TaskChip key={each.id} task={each} />
         ))}
       </article>
