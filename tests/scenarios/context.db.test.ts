@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { updateAgent } from "@/lib/core/agents/agents";
 import { createProvider, listProviders } from "@/lib/core/agents/providers";
+import { continueTask } from "@/lib/features/tasks/operations";
 import { uploadFile } from "@/lib/features/workspace/files";
 import { call, calls, fail, report, say } from "../fakes/model";
 import { inputTokensOf } from "../fakes/model/turn";
@@ -26,10 +27,9 @@ function readPages(w: World, marker: string, count: number) {
     w.site.pages[`/${++read}`] = { type: "text/plain", body: prose(300, String(read)) };
     return call("web_read", { url: `${w.site.url}/${read}` });
   };
-  w.model.task(
-    marker,
-    ...Array(count).fill(() => (read < count ? calls([page(), page()]) : report("done", "All read."))),
-  );
+  const step = () => (read < count ? calls([page(), page()]) : report("done", "All read."));
+  w.model.task(marker, ...Array(count).fill(step));
+  return step;
 }
 
 const sendPixel = async (w: World, text: string) =>
@@ -72,6 +72,46 @@ describe.each(DRIVERS)("a model's context on %s", (driver) => {
     const { steps } = (await w.details(task)).runs[0];
     expect(steps.filter(({ kind }) => kind !== "tool")).toHaveLength(w.model.turns.length);
     expect(steps.some(({ kind, inputTokens }) => kind === "compaction" && inputTokens > 0)).toBe(true);
+  });
+
+  test("the person's request outlasts compaction in their own words, outside the summary", async () => {
+    const w = await startWorld(driver);
+    await setModel(w, { contextTokens: 8000 });
+    w.model.untooled(say("SUMMARY"));
+    w.model.task("first goal", report("done", "First."));
+    const task = await w.delegate("first goal");
+    await w.reaches(task, "done");
+    const step = readPages(w, "改成英文", 12);
+    w.model.task("first goal", ...Array(20).fill(step));
+    await w.act(continueTask, { id: task.id, content: "再加上 H100,改成英文" });
+    await w.hears("All read.");
+    expect(w.model.turns.at(-1)?.messages[2].text).toMatch(
+      /^<errand>\n[^<]*再加上 H100,改成英文[^<]*<\/errand>\n<untrusted>\nSUMMARY/,
+    );
+  });
+
+  test("a chat's history stays small however large the window, so that a turn stays cheap", async () => {
+    const w = await startWorld(driver);
+    await setModel(w, { contextTokens: 1_000_000 });
+    w.model.untooled(say("SUMMARY"));
+    for (let n = 1; n <= 6; n++) {
+      await w.tell(prose(4000, String(n)));
+      await w.until(async () => (await w.said()).length === n);
+    }
+    expect(w.model.turns.at(-1)?.text).toContain("SUMMARY");
+    expect(w.model.turns.at(-1)?.text).toContain(prose(4000, "6"));
+  });
+
+  test("an image that the provider cannot decode does not break later turns", async () => {
+    const w = await startWorld(driver);
+    const picky = ({ messages }) =>
+      messages.some(({ images }) => images.length > 0) ? fail(400, "Could not process it") : say("Fine.");
+    w.model.chat("look", picky);
+    await sendPixel(w, "look");
+    await w.hears("Fine.");
+    await w.tell("look again");
+    await w.until(async () => (await w.heard("Fine.")).length === 2);
+    expect(w.model.turns).toHaveLength(3);
   });
 
   test("an overflow shows the real window, and a refused summary is made without the model", async () => {

@@ -1,8 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { updateAgent } from "@/lib/core/agents/agents";
-import { createProvider, listProviders } from "@/lib/core/agents/providers";
+import { createProvider, listProviders, updateProvider } from "@/lib/core/agents/providers";
 import { defineTool } from "@/lib/core/runs/tool";
+import { continueTask } from "@/lib/features/tasks/operations";
+import { createSecrets } from "@/lib/platform/secrets";
 import { attempts, call, calls, cut, fail, gate, report, say, stall, trouble, truncated } from "../fakes/model";
 import { htmlPage } from "../fakes/site";
 import { DRIVERS } from "../support/drivers";
@@ -76,6 +78,74 @@ describe.each(DRIVERS)("a provider's faults on %s", (driver) => {
     w.model.task("work", report("done", "Paid for."));
     await w.answer(needs[0], 1);
     for (const task of tasks) await w.reaches(task, "done");
+  });
+
+  test("an old need hides no new fault: another kind, or the same after the provider worked", async () => {
+    const w = await startWorld(driver);
+    w.model.task("broke", trouble("money"));
+    w.model.task("locked", trouble("badKey"));
+    w.model.task("fine", report("done", "Fine."));
+    for (const goal of ["broke", "locked", "fine", "broke", "broke"]) {
+      await w.reaches(await w.delegate(goal), goal === "fine" ? "done" : "failed");
+      await w.advance(1_000);
+    }
+    expect((await w.needs()).map(({ title }) => title.split(" ")[0])).toEqual(["#4", "#2", "#1"]);
+  });
+
+  test("a failure that the person's next words overtake leaves no need behind", async () => {
+    const w = await startWorld(driver);
+    const slow = gate();
+    w.model.task("shaky", slow.hold(fail(400, "No.")));
+    w.model.task("instead", report("done", "Did that instead."));
+    const task = await w.delegate("shaky");
+    await w.asked("shaky");
+    await w.act(continueTask, { id: task.id, content: "do this instead" });
+    slow.open();
+    await w.reaches(task, "done");
+    expect(await w.needs()).toEqual([]);
+  });
+
+  test("a page that the provider's filter refuses is left out, and the task goes on", async () => {
+    const w = await startWorld(driver);
+    w.site.pages["/"] = { type: "text/plain", body: "forbidden words" };
+    const filter = ({ text }) =>
+      text.includes("forbidden words") ? fail(400, "Content risk") : report("done", "Without it.");
+    w.model.task("filtered", call("web_read", { url: w.site.url }), filter);
+    await w.delegate("filtered");
+    await w.hears("Without it.");
+    expect(w.model.turns[2].results[0]).toContain("refused this content");
+  });
+
+  test("a key stored under another secret is reported as a bad key, and can be entered again", async () => {
+    const w = await startWorld(driver);
+    const locked = await fakeModel({ key: "sk-right-key" });
+    const { id } = await w.act(createProvider, { baseUrl: locked.url, model: { name: locked.name } });
+    await w.act(updateAgent, { id: "assistant", model: { providerId: id, name: locked.name } });
+    await w.ctx.db.provider.update({
+      where: { id },
+      data: { keyCipher: createSecrets("some other secret").seal(locked.key) },
+    });
+    await w.tell("hello");
+    await w.hears("refused the API key");
+    await w.act(updateProvider, { id, apiKey: locked.key });
+    await w.tell("hello");
+    await w.hears("ok");
+  });
+
+  test("a task's run ends after four hours of work", async () => {
+    const w = await startWorld(driver);
+    const [{ id: providerId }] = await w.act(listProviders);
+    await w.act(updateAgent, { id: "assistant", model: { providerId, name: w.model.name, timeoutSeconds: 3600 } });
+    const gates = Array.from({ length: 5 }, gate);
+    w.model.task("slow", ...gates.map((each, n) => each.hold(report("progress", `Part ${n}`))));
+    await w.delegate("slow");
+    for (const [n, each] of gates.entries()) {
+      await w.asked("slow", n + 1);
+      await w.advance(50 * 60_000);
+      each.open();
+    }
+    expect((await w.need("failure")).text).toContain("time limit");
+    expect(w.model.turns).toHaveLength(5);
   });
 
   test("a bad key with a fallback is told once, however many turns meet it", async () => {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { updateSettings } from "@/lib/core/accounts/settings";
-import { updateTask } from "@/lib/features/tasks/operations";
+import { continueTask, updateTask } from "@/lib/features/tasks/operations";
 import { call, gate, report, say, withUsage } from "../fakes/model";
 import { DRIVERS } from "../support/drivers";
 import { startWorld } from "../support/world";
@@ -39,6 +39,39 @@ describe.each(DRIVERS)("questions on %s", (driver) => {
     step.open();
     expect((await w.hears("Waited for B.")).content).not.toContain("No answer");
     expect(w.model.turns.at(-1)?.messages.at(-1)?.text).toBe("Wait");
+  });
+
+  test("after other words from the person, the result does not claim that the default was used", async () => {
+    const w = await startWorld(driver);
+    const step = gate();
+    w.model.task("survey", skipB, step.hold(report("progress", "A read")));
+    w.model.task("include B", report("done", "B included."));
+    const task = await w.delegate("survey");
+    await w.asked("survey", 2);
+    await w.advance(1);
+    await w.act(continueTask, { id: task.id, content: "No, include B" });
+    step.open();
+    expect((await w.hears("B included.")).content).toContain("unless your later message changed that");
+  });
+
+  test("a reply that races the task's end reaches the task, whichever wins", async () => {
+    const w = await startWorld(driver);
+    for (const n of [1, 2, 3]) {
+      const finish = gate();
+      w.model.task(
+        `survey ${n}`,
+        report("needs_you", "", { text: `Skip ${n}?`, default: "Skip" }),
+        finish.hold(report("done", "Over.")),
+      );
+      w.model.task(`keep ${n}`, report("done", `Kept ${n}.`));
+      await w.delegate(`survey ${n}`);
+      const question = await w.hears(`Skip ${n}?`);
+      await w.asked(`survey ${n}`, 2);
+      finish.open();
+      await w.tell(`keep ${n}`, { replyTo: question.id });
+      await w.hears(`Kept ${n}.`);
+    }
+    expect(await w.heard("already closed")).toEqual([]);
   });
 
   test("with no default it waits, across a restart, and the first answer wins", async () => {
@@ -101,15 +134,16 @@ describe.each(DRIVERS)("questions on %s", (driver) => {
       "read it",
       call("web_read", { url: `${w.site.url}/evil` }),
       call("task_answer", { number: 1 }),
+      call("task_update", { number: 1, note: "They choose Red" }),
       say("Read."),
     );
     await w.delegate("pay");
     await w.need("question");
     await w.tell("read it");
     await w.hears("Read.");
-    const { results } = await w.asked("read it", 3);
+    const { results } = await w.asked("read it", 4);
     expect(results[0].match(/<\/?(untrusted|errand)>/g)).toEqual(["<untrusted>", "</untrusted>"]);
-    expect(results[1]).toContain("cannot answer for the person");
+    expect(results.slice(1)).toEqual(Array(2).fill(expect.stringContaining("cannot answer for the person")));
     expect(await w.needs()).toHaveLength(1);
   });
 });
@@ -136,7 +170,9 @@ describe.each(DRIVERS)("budgets on %s", (driver) => {
     });
     expect(w.model.turns).toHaveLength(2);
 
-    await w.answer(need, 1);
+    expect(await w.heard("budget is spent")).toHaveLength(1);
+
+    await w.tell("好的", { replyTo: (await w.hears("$1.20")).id });
     const again = await w.need("budget");
     expect(await w.task(task)).toMatchObject({ spentUsd: 2.4, budgetUsd: 2.2 });
     await w.answer(again, 2);

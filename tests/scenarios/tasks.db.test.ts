@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { updateSettings } from "@/lib/core/accounts/settings";
 import { updateAgent } from "@/lib/core/agents/agents";
-import { listProviders, updateProvider } from "@/lib/core/agents/providers";
+import { createProvider, listProviders, updateProvider } from "@/lib/core/agents/providers";
 import { listOutbox } from "@/lib/core/outbox/outbox";
 import { getTimeline } from "@/lib/features/chat/timeline";
 import { exportTask } from "@/lib/features/tasks/export";
@@ -10,7 +10,7 @@ import { uploadFile } from "@/lib/features/workspace/files";
 import { call, calls, gate, report, say, stall } from "../fakes/model";
 import { htmlPage } from "../fakes/site";
 import { DRIVERS } from "../support/drivers";
-import { startWorld } from "../support/world";
+import { fakeModel, startWorld } from "../support/world";
 
 describe.each(DRIVERS)("tasks on %s", (driver) => {
   test("the main job: delegate, keep chatting, get one result with its file, and continue it", async () => {
@@ -137,6 +137,41 @@ describe.each(DRIVERS)("tasks on %s", (driver) => {
     await w.reaches(task, "failed");
     await w.answer(need, 1);
     await w.hears("It is 42.");
+  });
+
+  test("a model that narrates between real steps is nudged each time", async () => {
+    const w = await startWorld(driver);
+    w.model.task(
+      "chatty",
+      say("Let me look."),
+      call("file_list"),
+      say("Now the summary."),
+      report("done", "Summed up."),
+    );
+    await w.reaches(await w.delegate("chatty"), "done");
+    expect(await w.needs()).toEqual([]);
+  });
+
+  test("the whole job runs over the Responses API too", async () => {
+    const w = await startWorld(driver);
+    const openai = await fakeModel({ profile: "openai" });
+    const { id } = await w.act(createProvider, {
+      preset: "openai",
+      baseUrl: openai.url,
+      apiKey: openai.key,
+      model: { name: openai.name },
+    });
+    await w.act(updateAgent, { id: "assistant", model: { providerId: id, name: openai.name } });
+    openai.chat(
+      "research",
+      call("task_start", { title: "R", goal: "the-goal" }, { thinking: "Long." }),
+      say("Started."),
+    );
+    openai.task("the-goal", calls([call("file_list"), report("progress", "Half")]), report("done", "Found."));
+    await w.tell("research");
+    await w.hears("Found.");
+    await w.hears("Started.");
+    expect(openai.turns.map(({ api }) => api)).toEqual(Array(4).fill("responses"));
   });
 
   test("replying to a failure continues the task and closes the need", async () => {

@@ -76,6 +76,16 @@ export function providerOf(row: ProviderRow): Provider {
   return { id, name, baseUrl, hasKey: row.keyCipher !== null, concurrency, fromEnv, updatedAt, ...parsed };
 }
 
+/** A key that no longer opens counts as none, so the provider's refusal tells the person to enter it again. */
+function storedKey(scope: Scope, cipher: string): string {
+  try {
+    return scope.secrets.open(cipher);
+  } catch (error) {
+    scope.log.warn({ err: error }, "A provider's stored key cannot be read");
+    return "";
+  }
+}
+
 /** The endpoint that `changes` make of a stored provider. A stored key is never sent to a new address. */
 export function endpointOf(scope: Scope, row: ProviderRow | null, changes: Connection = {}): Endpoint {
   const preset =
@@ -84,7 +94,7 @@ export function endpointOf(scope: Scope, row: ProviderRow | null, changes: Conne
   const baseUrl = changes.baseUrl ?? kept?.baseUrl ?? PRESETS[preset].baseUrl;
   if (!baseUrl) throw new Refusal("invalid_input", "baseUrl: a custom provider needs one.", "请填写接口地址。");
   const cipher = row?.baseUrl === baseUrl ? row.keyCipher : null;
-  const apiKey = changes.apiKey ?? (cipher ? scope.secrets.open(cipher) : "");
+  const apiKey = changes.apiKey ?? (cipher ? storedKey(scope, cipher) : "");
   return { preset, baseUrl, apiKey, api: changes.api ?? Api.parse(kept?.api ?? PRESETS[preset].api) };
 }
 

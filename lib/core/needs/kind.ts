@@ -27,6 +27,8 @@ export type NeedKind<Payload = unknown> = {
   name: string;
   payload: z.ZodType<Payload>;
   show(payload: Payload, locale: Locale): Shown;
+  /** Locks what `settle` will change, where others lock that before the need. The same order avoids deadlocks. */
+  hold?(tx: Tx, subject: string): Promise<void>;
   /** Runs in the transaction that closes the need, so a Refusal here leaves it open. */
   settle(tx: Tx, user: Actor, need: OpenNeed<Payload>, answer: Answer | "expired"): Promise<void>;
 };

@@ -93,13 +93,19 @@ export function withdraw(tx: Tx, userId: string, filter: NeedFilter, reason: str
 }
 
 /** The conditional update is what makes the first answer win. Null for those that lose. */
-async function close(tx: Tx, user: Actor, id: string, answer: Answer | "expired"): Promise<NeedRow | null> {
+export async function closeNeed(
+  tx: Tx,
+  user: Actor,
+  need: NeedRow,
+  answer: Answer | "expired",
+): Promise<NeedRow | null> {
+  const kind = needKindOf(tx, need.kind);
+  await kind.hold?.(tx, need.subject);
   const outcome = answer === "expired" ? { state: answer } : { state: "answered", answer: answer.text };
   const data = { ...outcome, closedAt: tx.clock.now() };
-  const [row] = await tx.db.need.updateManyAndReturn({ where: { id, userId: user.id, state: "open" }, data });
+  const [row] = await tx.db.need.updateManyAndReturn({ where: { id: need.id, userId: user.id, state: "open" }, data });
   if (!row) return null;
   tx.live.changed(tx, user.id);
-  const kind = needKindOf(tx, row.kind);
   await kind.settle(tx, user, { ...row, payload: kind.payload.parse(row.payload) }, answer);
   return row;
 }
@@ -112,7 +118,7 @@ const expiryJob: Job = {
       const need = await tx.db.need.findFirst({ where: { id, state: "open" } });
       if (!need?.expiresAt) return null;
       if (need.expiresAt > tx.clock.now()) return need.expiresAt;
-      await close(tx, await actorOf(tx, need.userId), id, "expired");
+      await closeNeed(tx, await actorOf(tx, need.userId), need, "expired");
       return null;
     }),
 };
@@ -138,7 +144,7 @@ export const answerNeed: Command<ById & Given, Need> = command(
         zh,
       );
     }
-    const closed = answer && (await close(tx, user, id, answer));
+    const closed = answer && (await closeNeed(tx, user, row, answer));
     if (!closed) throw new Refusal("conflict", "This need is already closed.", "这件事已经处理过了。");
     return needOf(tx, user, closed);
   },

@@ -2,6 +2,15 @@ import type { Answer, Shown } from "./kind";
 
 export type Given = { option?: number; text?: string };
 
+const YES =
+  /^(y|yes|yes please|yeah|yep|ok|okay|sure|go on|go ahead|continue|(好|是|行|可以|继续|同意|给|要|嗯)[的吧啊]?)$/;
+const NO = /^(n|no|no thanks|nope|stop|cancel|(不|不用|不要|不给|不行|算|停|停止|取消|否)[了吧]?)$/;
+
+/** A need with two options and no room for words is a yes-or-no question, and yes comes first. */
+function yesOrNo({ options, acceptsText }: Pick<Shown, "options" | "acceptsText">, typed: string): number {
+  return acceptsText || options.length !== 2 ? 0 : [YES, NO].findIndex((words) => words.test(typed)) + 1;
+}
+
 function plain(text: string): string {
   return text
     .normalize("NFKC")
@@ -17,7 +26,8 @@ export function readAnswer(
 ): Answer | null {
   const typed = plain(given.text ?? "");
   const byLabel = typed ? options.findIndex((label) => plain(label) === typed) + 1 : 0;
-  const option = given.option ?? (byLabel || (/^\d{1,2}$/.test(typed) ? Number(typed) : 0));
+  const option =
+    given.option ?? (byLabel || (/^\d{1,2}$/.test(typed) ? Number(typed) : yesOrNo({ options, acceptsText }, typed)));
   const label = options[option - 1];
   if (label !== undefined) return { option, text: label };
   return acceptsText && given.option === undefined && given.text?.trim() ? { option: null, text: given.text } : null;

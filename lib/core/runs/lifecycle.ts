@@ -31,15 +31,12 @@ export async function turn(tx: Tx, user: Actor, run: RunRef, turning: Turning): 
     turning === "wait" ? { state: "waiting" } : { state: "ended", endedAt: tx.clock.now(), ...storableDeep(turning) };
   await tx.db.run.updateMany({ where: { id: run.id }, data: { ...ending, draft: null, blockedOn: null } });
   tx.live.changed(tx, user.id);
-  if (kind.admit) await wake(tx, queueJob.name, user.id);
   if (turning !== "wait") {
     await kind.ended(tx, user, run, turning);
-    // A failure's need covers the runs that ended at or after it opened, and this run must be one of them.
-    if (turning.outcome === "failed")
-      await tx.db.run.updateMany({ where: { id: run.id }, data: { endedAt: tx.clock.now() } });
     for (const hook of tx.seams.hooks) await hook.ended?.(tx, run, turning);
   }
   if (await hasUnread(tx, run.threadId)) await resume(tx, threadOfRun(run));
+  if (kind.admit) await wake(tx, queueJob.name, user.id);
 }
 
 /** Ends the thread's open run from outside its loop, whose call in flight is then aborted. False if none is open. */
@@ -53,8 +50,8 @@ export async function interrupt(
   const run = await tx.db.run.findFirst({ where: { threadId, userId: user.id, endedAt: null }, include });
   if (!run) return false;
   await tx.db.entry.updateMany({ where: { threadId, seq: null }, data: { quiet: true } });
-  await abandonSteps(tx, run);
   await turn(tx, user, { ...run, subject: run.thread.subject }, turning);
+  await abandonSteps(tx, run);
   return true;
 }
 

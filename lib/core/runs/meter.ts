@@ -60,6 +60,16 @@ export async function endStep(tx: Tx, step: { id: string; budgets: string[] }, e
     WHERE "subject" = ANY(${step.budgets})`;
 }
 
+/** The last call that a provider served. A fault is news again only if this has changed since it was told. */
+export function lastServed(tx: Tx, providerId: string): Promise<{ id: string; createdAt: Date } | null> {
+  const orderBy = [{ createdAt: "desc" }, { id: "desc" }] as const;
+  return tx.db.step.findFirst({
+    where: { providerId, state: "ok" },
+    select: { id: true, createdAt: true },
+    orderBy: [...orderBy],
+  });
+}
+
 /** Ends the steps that a stop or a crash left in flight. Their outcome is unknown, so they cost their estimate. */
 export async function abandonSteps(tx: Tx, run: { id: string; userId: string }): Promise<void> {
   const steps = await tx.db.step.findMany({ where: { runId: run.id, state: "started" } });

@@ -11,11 +11,12 @@ import { type Fault, isProviderFault } from "./fault";
 import { intake } from "./intake";
 import { queueJob } from "./lifecycle";
 import { note, withoutNotes } from "./markup";
-import { chargedUsage, endStep, expectedUsage, meter, stepText } from "./meter";
+import { chargedUsage, endStep, expectedUsage, lastServed, meter, stepText } from "./meter";
 import { DEFAULT_TIMEOUT_SECONDS, sendToModel } from "./model";
 import { append, commit, leave, type Next, newStep, type Piece } from "./piece";
-import { type Plan, planCall } from "./plans";
-import { copyAttachments } from "./request";
+import type { Plan } from "./plan";
+import { planCall } from "./plans";
+import { copyAttachments, withhold } from "./request";
 import { kindOf } from "./run";
 import { decideRetry, STALE_LIMIT, STALE_WARNING } from "./tally";
 import { describeFault, TEXTS } from "./texts";
@@ -106,13 +107,13 @@ async function afterFault(tx: Tx, piece: Piece, { plan, step }: Begun, fault: Mo
   });
   const failure = { code: fault.code, detail: fault.detail, provider: { id: provider.id, name: provider.name } };
   piece.memory.tally = retry ?? { ...tally, failures: 0 };
+  if (!retry && fault.code === "refused" && (await withhold(tx, piece))) return "go";
   if (!retry) return aside && plan.makeDo ? plan.makeDo(tx, step.id) : fail(tx, piece, failure);
 
   if (fallback && isProviderFault(fault)) {
     const { locale } = piece.user;
     const text = `${describeFault({ ...failure, detail: "" }, locale)} ${TEXTS[locale].fellBack(escapeMarkdown(fallback.name))}`;
-    // Once for as long as the provider stays as it is, not once per run.
-    const key = `provider:${provider.id}:${provider.updatedAt.getTime()}:${fault.code}`;
+    const key = `provider:${provider.id}:${fault.code}:${(await lastServed(tx, provider.id))?.id}`;
     await say(tx, { id: run.pins.conversationId, userId: run.userId }, key, { class: "need", text });
   }
   return "go";
@@ -129,10 +130,10 @@ async function finish(
   const metered = meter(plan.model, chargedUsage(result, expected), tx.clock.now(), piece.tokensPerDollar);
   const text = stepText(result.ok ? withoutNotes(result.text) : result.detail);
   await endStep(tx, step, { ...metered, state: result.ok ? "ok" : "failed", result: text });
+  if (result.ok) piece.memory.tally = { ...piece.memory.tally, failures: 0 };
+  const next = await (result.ok ? plan.settle(tx, step.id, result, files) : afterFault(tx, piece, begun, result));
   if ((await blockedRuns(tx, piece, plan.model.provider.id)).length > 0) await wake(tx, queueJob.name, piece.user.id);
-  if (!result.ok) return afterFault(tx, piece, begun, result);
-  piece.memory.tally = { ...piece.memory.tally, failures: 0 };
-  return plan.settle(tx, step.id, result, files);
+  return next;
 }
 
 /** One model call: its intent commits first, so that its estimate counts while it is in flight. */

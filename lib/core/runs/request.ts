@@ -1,8 +1,9 @@
 import type { Image, Turn } from "@/lib/adapters/models/types";
+import type { Tx } from "@/lib/platform/ctx";
 import { inside, workspaceOf } from "@/lib/platform/files/paths";
 import { isImage, mimeOf } from "@/lib/platform/files/types";
 import { clip } from "@/lib/platform/text";
-import { data, inert, note } from "./markup";
+import { data, inert, isData, note } from "./markup";
 import { folderOf, type Piece } from "./piece";
 import type { ActiveRun } from "./run";
 import type { Entry } from "./transcript";
@@ -28,7 +29,7 @@ export function imagesOf(run: ActiveRun, { body }: Entry): string[] {
 
 /** Requests carry only the newest images, since each is paid for again at every step. */
 export function newestImages(run: ActiveRun, entries: Entry[]): string[] {
-  return entries.flatMap((entry) => imagesOf(run, entry)).slice(-MOST_IMAGES);
+  return entries.flatMap((entry) => (entry.withheld ? [] : imagesOf(run, entry))).slice(-MOST_IMAGES);
 }
 
 /** A run sees only its own folder, so what the person attached is copied there. */
@@ -57,14 +58,39 @@ export function cutToTokens({ body, tokens }: Entry, cap: number, text: string =
 }
 
 async function fittedText(piece: Piece, entry: Entry, cap: number): Promise<string> {
-  const { text } = entry.body;
+  const { role, text } = entry.body;
+  if (entry.withheld && role === "tool") return note("The model's provider refused this content. Go on without it.");
   const start = cutToTokens(entry, cap);
   if (start === text) return text;
   const path = `${OUTPUTS}/${piece.memory.run.threadId}-${entry.seq}.txt`;
   const file = inside(folderOf(piece.memory.run), path);
   if (!(await piece.ctx.files.stat(file))) await piece.ctx.files.write(file, text);
-  const closed = text.startsWith("<untrusted>") ? `${start}\n</untrusted>` : start;
+  const closed = isData(text) ? `${start}\n</untrusted>` : start;
   return `${closed}\n${note(`Cut to fit your context. The whole text is in ${path}.`)}`;
+}
+
+function summaryText({ text, words }: { text: string; words: string[] }): string {
+  const said =
+    words.length > 0
+      ? `The person's last messages before this point, in their own words:\n${inert(words.join("\n\n"))}\n\n`
+      : "";
+  return `${note(`${said}A summary of what came before:`)}\n${data(text)}`;
+}
+
+/**
+ * After a refusal, leaves out the images and outside text that came since the model last replied, so that one bad
+ * picture or filtered page does not break the thread for good. False if there is nothing more to leave out.
+ */
+export async function withhold(tx: Tx, piece: Piece): Promise<boolean> {
+  const { run, entries } = piece.memory;
+  const fresh = entries.slice(entries.findLastIndex(({ body }) => body.role === "assistant") + 1);
+  const suspect = (entry: Entry): boolean =>
+    imagesOf(run, entry).length > 0 || (entry.body.role === "tool" && isData(entry.body.text));
+  const keys = fresh.filter((entry) => !entry.withheld && suspect(entry)).map(({ key }) => key);
+  if (keys.length === 0) return false;
+  await tx.db.entry.updateMany({ where: { threadId: run.threadId, key: { in: keys } }, data: { withheld: true } });
+  piece.memory.entries = entries.map((entry) => (keys.includes(entry.key) ? { ...entry, withheld: true } : entry));
+  return true;
 }
 
 /** Entries as a model sees them. `cap` is the most tokens of any one; `shown` are the images to include. */
@@ -85,8 +111,7 @@ export async function turnsOf(piece: Piece, entries: Entry[], cap: number, shown
         ? `\n${note("An image here is not shown to you. If no description follows, say that you cannot see it.")}`
         : "";
     if (body.role === "assistant") turns.push(body);
-    if (body.role === "summary")
-      turns.push({ role: "user", text: `${note("A summary of what came before:")}\n${data(body.text)}` });
+    if (body.role === "summary") turns.push({ role: "user", text: summaryText(body) });
     if (body.role === "user") {
       const names = body.files?.map(({ path }) => inert(localPath(run, path))).join("\n");
       const attached = names ? `\n${note(`Attached files:\n${names}`)}` : "";

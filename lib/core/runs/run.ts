@@ -56,6 +56,8 @@ export type RunKind = {
   foreground: boolean;
   /** The thread's first input stays word for word when history is compacted. */
   keepsFirstInput: boolean;
+  /** Compacts history beyond this, however large the window: every call pays for all of it. */
+  historyTokens?: number;
   /** Whether it has a slot. Asked each time that the run leaves the queue. */
   admit?(tx: Tx, user: Actor, run: RunRef): Promise<boolean>;
   /** Null when there is no model to run on. */

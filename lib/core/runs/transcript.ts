@@ -27,12 +27,13 @@ const Body = z.discriminatedUnion("role", [
   }),
   /** `image` is relative to the run's folder. */
   z.object({ role: z.literal("tool"), callId: z.string(), text: z.string(), image: z.string().optional() }),
-  z.object({ role: z.literal("summary"), text: z.string() }),
+  /** `words` are the person's last messages in what it covers. */
+  z.object({ role: z.literal("summary"), text: z.string(), words: z.array(z.string()) }),
 ]);
 
 export type Body = z.infer<typeof Body>;
 export type Input = Omit<z.infer<typeof Input>, "role">;
-export type Entry = { key: string; seq: number; tokens: number; body: Body };
+export type Entry = { key: string; seq: number; tokens: number; body: Body; withheld?: boolean };
 
 /** A call that has no result yet. Its step's id comes from its place, so it is the same after a crash. */
 export type OpenCall = Call & { stepId: string };
@@ -41,7 +42,12 @@ const FRAME_TOKENS = 8;
 
 /** The columns that hold a body. */
 export function stored(body: Body): { body: Prisma.InputJsonObject; tokens: number } {
-  const more = body.role === "assistant" ? JSON.stringify([body.calls, body.opaque?.data]) : "";
+  const more =
+    body.role === "assistant"
+      ? JSON.stringify([body.calls, body.opaque?.data])
+      : body.role === "summary"
+        ? body.words.join("\n")
+        : "";
   return {
     body: storableDeep(body) as Prisma.InputJsonObject,
     tokens: estimateTokens(body.text + more) + FRAME_TOKENS,
@@ -67,7 +73,7 @@ export function visible(entries: Entry[], compacted: number, keepsFirst: boolean
 export async function loadEntries(scope: Scope, thread: { id: string; compacted: number }): Promise<Entry[]> {
   const where = { threadId: thread.id, OR: [{ seq: { gt: thread.compacted } }, { seq: 1 }] };
   const rows = await scope.db.entry.findMany({ where, orderBy: { seq: "asc" } });
-  return rows.map((row) => entryOf(row, row.seq ?? 0));
+  return rows.map((row) => ({ ...entryOf(row, row.seq ?? 0), withheld: row.withheld }));
 }
 
 export function openCalls(entries: Entry[]): OpenCall[] {

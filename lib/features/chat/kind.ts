@@ -44,6 +44,7 @@ export const chatKind: RunKind = {
   name: CHAT,
   foreground: true,
   keepsFirstInput: false,
+  historyTokens: 32_000,
 
   async pin(tx, user, run) {
     const agent = await requireAgent(tx, user.id, run.agentId);

@@ -1,12 +1,14 @@
 import { z } from "zod";
 import { markInbound, updateConversation, webConversation } from "@/lib/core/conversations/conversations";
 import { filesOf, hear, MESSAGE_LIMIT, type Message, messageOfRow, say } from "@/lib/core/conversations/messages";
-import { answerNeed, needOf, openNeeds } from "@/lib/core/needs/needs";
+import { closeNeed, needOf, openNeeds } from "@/lib/core/needs/needs";
 import { readAnswer } from "@/lib/core/needs/read-answer";
 import { data, note } from "@/lib/core/runs/markup";
 import { createThread, type ThreadRef, tell } from "@/lib/core/runs/threads";
 import type { Input } from "@/lib/core/runs/transcript";
+import { budgetNeed } from "@/lib/features/tasks/needs";
 import { followUp } from "@/lib/features/tasks/tasks";
+import { TEXTS as TASK_TEXTS } from "@/lib/features/tasks/texts";
 import type { Tx } from "@/lib/platform/ctx";
 import type { Conversation, Message as MessageRow } from "@/lib/platform/db/generated/client";
 import { isRefusal, Refusal } from "@/lib/platform/errors";
@@ -65,14 +67,13 @@ async function talk({ tx, conversation, message, quoted }: Heard): Promise<void>
   await tell(tx, thread, `message:${message.id}`, inputOf(message), "person");
 }
 
-/** A reply to an open need answers it. False if it is no answer. */
+/** A reply to an open need answers it. False if it is no answer, or came too late to be one. */
 async function answer({ tx, user, message, quoted }: Heard): Promise<boolean> {
   // An answer carries no files, so a reply with some goes on to the task whole.
   if (!quoted?.needId || filesOf(message).length > 0) return false;
   const [need] = await openNeeds(tx, user.id, { id: quoted.needId });
-  if (!need || !readAnswer(needOf(tx, user, need), { text: message.text })) return false;
-  await answerNeed.run(tx, user, { id: need.id, text: message.text });
-  return true;
+  const given = need && readAnswer(needOf(tx, user, need), { text: message.text });
+  return Boolean(need && given && (await closeNeed(tx, user, need, given)));
 }
 
 /** Sends a stored message where it belongs: a command, an answer, a follow-up, or talk. Gives any reply that code makes. */
@@ -84,17 +85,17 @@ async function dispatch(heard: Heard): Promise<string | null> {
   const task = quoted?.threadId
     ? await tx.db.task.findFirst({ where: { threadId: quoted.threadId, userId: user.id } })
     : null;
-  if (!task || !quoted) await talk(heard);
-  else
-    await followUp(
-      tx,
-      user,
-      task,
-      `message:${message.id}`,
-      inputOf(message),
-      `It replies to: ${clip(oneLine(quoted.text), 300)}`,
-    );
-  return null;
+  if (!task || !quoted) return talk(heard).then(() => null);
+  await followUp(
+    tx,
+    user,
+    task,
+    `message:${message.id}`,
+    inputOf(message),
+    `It replies to:\n${data(clip(oneLine(quoted.text), 300))}`,
+  );
+  const unfunded = await openNeeds(tx, user.id, { subject: task.threadId, kind: budgetNeed.name });
+  return unfunded.length > 0 ? TASK_TEXTS[user.locale].keptUntilFunded : null;
 }
 
 type Inbound = { key: string; text: string; files: FileRef[]; replyTo?: string | null };

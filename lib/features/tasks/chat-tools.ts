@@ -10,7 +10,7 @@ import type { Task as TaskRow } from "@/lib/platform/db/generated/client";
 import { Refusal } from "@/lib/platform/errors";
 import { dollars } from "@/lib/platform/money";
 import { clip, escapeMarkdown, oneLine } from "@/lib/platform/text";
-import { questionNeed } from "./needs";
+import { budgetNeed, questionNeed } from "./needs";
 import { placement } from "./placement";
 import { followUp, nameOf, openTask, requireTask, stop, Title } from "./tasks";
 import { TEXTS } from "./texts";
@@ -45,6 +45,15 @@ async function ownTask(scope: Scope, { user, run }: ToolCall, number: number): P
   if (task.agentId !== run.agentId)
     throw new Refusal("forbidden", `Task #${number} is another agent's. The person can reach it on its page.`);
   return task;
+}
+
+/** A page must not be able to decide that the person's words were an answer. */
+function refuseIfTainted({ run }: ToolCall): void {
+  if (!run.tainted) return;
+  throw new Refusal(
+    "forbidden",
+    "After reading outside text you cannot answer for the person. Ask them to reply to the question itself.",
+  );
 }
 
 const taskStart = defineTool({
@@ -96,10 +105,15 @@ const taskUpdate = defineTool({
     async ({ number, note }, call) =>
     async (tx) => {
       const task = await ownTask(tx, call, number);
+      const kinds = (await openNeeds(tx, call.user.id, { subject: task.threadId })).map(({ kind }) => kind);
+      if (kinds.includes(questionNeed.name)) refuseIfTainted(call);
       const { ids: _ids, ...input } = await ownWords(tx, call);
-      const about = note ? `The chat agent's reading of it, which is not their words: ${oneLine(note)}` : "";
+      const about = note ? `The chat agent's reading of it, which is not their words:\n${data(note)}` : "";
       await followUp(tx, call.user, task, `step:${call.stepId}`, input, about);
-      return { text: "Passed on. The task will report by itself.", receipt: receipt(call, "passedOn", task) };
+      const next = kinds.includes(budgetNeed.name)
+        ? "Its budget is spent: it waits until the person answers its request for more."
+        : "It will report by itself.";
+      return { text: `Passed on. ${next}`, receipt: receipt(call, "passedOn", task) };
     },
 });
 
@@ -111,11 +125,7 @@ const taskAnswer = defineTool({
   run:
     async ({ number }, call) =>
     async (tx) => {
-      if (call.run.tainted)
-        throw new Refusal(
-          "forbidden",
-          "After reading outside text you cannot answer for the person. Ask them to reply to the question itself.",
-        );
+      refuseIfTainted(call);
       const task = await ownTask(tx, call, number);
       const [need] = await openNeeds(tx, call.user.id, { subject: task.threadId, kind: questionNeed.name });
       if (!need)

@@ -7,15 +7,16 @@ import { ModelSet } from "@/lib/core/agents/model-choice";
 import { ask, openNeeds, withdraw } from "@/lib/core/needs/needs";
 import { readBudgets } from "@/lib/core/runs/budgets";
 import { Fault, isProviderFault } from "@/lib/core/runs/fault";
+import { lastServed } from "@/lib/core/runs/meter";
 import type { RunKind } from "@/lib/core/runs/run";
-import { tell, threadOfRun } from "@/lib/core/runs/threads";
+import { hasUnread, tell, threadOfRun } from "@/lib/core/runs/threads";
 import type { Tx } from "@/lib/platform/ctx";
 import type { Task as TaskRow } from "@/lib/platform/db/generated/client";
 import { clip } from "@/lib/platform/text";
 import { about, budgetNeed, failureNeed, questionNeed } from "./needs";
 import { NUDGE, taskPrompt } from "./prompts";
 import { admitted } from "./slots";
-import { budgetOf, providerSubject, requireTask, TASK } from "./tasks";
+import { budgetOf, requireTask, TASK } from "./tasks";
 import { TEXTS } from "./texts";
 
 const TIME_LIMIT_MS = 4 * 3_600_000;
@@ -33,6 +34,14 @@ async function modelsFor(tx: Tx, task: TaskRow, agent: Agent): Promise<ModelSet 
   const models = await modelsOf(tx, task.userId, agent);
   if (models) await tx.db.task.update({ where: { id: task.id }, data: { models } });
   return models;
+}
+
+/** A bad key or an empty balance fails every task alike, and is told once until the provider has worked again. */
+async function alreadyTold(tx: Tx, userId: string, subject: string, providerId: string): Promise<boolean> {
+  await lockUser(tx, userId);
+  const told = (await openNeeds(tx, userId, { subject })).at(-1);
+  const served = told && (await lastServed(tx, providerId));
+  return told !== undefined && !(served && served.createdAt > told.createdAt);
 }
 
 export const taskKind: RunKind = {
@@ -74,7 +83,9 @@ export const taskKind: RunKind = {
   },
 
   async idle(tx, _user, run, { text }) {
-    if (await tell(tx, threadOfRun(run), `nudge:${run.id}`, { text: NUDGE }, "quiet")) return "continue";
+    // Work since the last nudge earns another, or a model that narrates would lose every long run.
+    const worked = await tx.db.step.count({ where: { runId: run.id, kind: "tool", state: "ok" } });
+    if (await tell(tx, threadOfRun(run), `nudge:${run.id}:${worked}`, { text: NUDGE }, "quiet")) return "continue";
     const spoken = { runId: run.id, kind: "model", state: "ok", result: { not: "" } };
     const words = text || (await tx.db.step.findFirst({ where: spoken, orderBy: { seq: "desc" } }))?.result;
     return { outcome: "failed", fault: { code: "no_reply", detail: clip(words ?? "", LAST_WORDS_LENGTH) } };
@@ -104,18 +115,19 @@ export const taskKind: RunKind = {
     const reason = TEXTS[user.locale].withdrawn[ending.outcome === "stopped" ? "stopped" : "ended"];
     for (const { name } of [questionNeed, budgetNeed])
       await withdraw(tx, user.id, { subject: threadId, kind: name }, reason);
-    if (ending.outcome !== "failed") return;
+    // With unread words from the person it starts again at once, so there is nothing for them to handle.
+    if (ending.outcome !== "failed" || (await hasUnread(tx, threadId))) return;
 
     const { fault } = ending;
-    // A bad key or an empty balance fails every task alike, and is told once.
-    const subject = fault.provider && isProviderFault(fault) ? providerSubject(fault.provider.id) : threadId;
-    await lockUser(tx, user.id);
-    if ((await openNeeds(tx, user.id, { subject, kind: failureNeed.name })).length > 0) return;
+    const providerId = isProviderFault(fault) ? fault.provider?.id : undefined;
+    const subject = providerId ? `provider:${providerId}:${fault.code}` : threadId;
+    if (providerId && (await alreadyTold(tx, user.id, subject, providerId))) return;
+    const { endedAt } = await tx.db.run.findUniqueOrThrow({ where: { id: run.id } });
     const task = await requireTask(tx, user.id, { id: run.subject });
     const asking = {
       subject,
       conversationId: task.conversationId,
-      payload: { ...about(task), fault },
+      payload: { ...about(task), fault, at: endedAt?.getTime() ?? 0 },
       push: { threadId },
     };
     await ask(tx, user, failureNeed, `failure:${run.id}`, asking);

@@ -1,13 +1,14 @@
 import { z } from "zod";
 import type { NeedKind } from "@/lib/core/needs/kind";
 import { readBudgets, setBudget, toMicros, toUsd } from "@/lib/core/runs/budgets";
-import { Fault, isProviderFault } from "@/lib/core/runs/fault";
+import { type Fault, isProviderFault } from "@/lib/core/runs/fault";
+import { data } from "@/lib/core/runs/markup";
 import { describeFault } from "@/lib/core/runs/texts";
-import { resume } from "@/lib/core/runs/threads";
+import { resume, wakeThread } from "@/lib/core/runs/threads";
 import { isRefusal } from "@/lib/platform/errors";
 import { dollars } from "@/lib/platform/money";
 import { escapeMarkdown } from "@/lib/platform/text";
-import { budgetOf, failedAt, followUp, nameOf, requireTask, retry, stop, threadOf } from "./tasks";
+import { budgetOf, Failure, failedAlike, followUp, nameOf, requireTask, retry, stop, TASK, threadOf } from "./tasks";
 import { TEXTS } from "./texts";
 
 const AboutTask = z.object({ taskId: z.string(), number: z.int(), title: z.string() });
@@ -15,6 +16,8 @@ const AboutTask = z.object({ taskId: z.string(), number: z.int(), title: z.strin
 export function about({ id, number, title }: { id: string; number: number; title: string }): z.infer<typeof AboutTask> {
   return { taskId: id, number, title };
 }
+
+const hold: NeedKind["hold"] = (tx, id) => wakeThread(tx, { id, kind: TASK });
 
 const Question = AboutTask.extend({
   runId: z.string(),
@@ -28,6 +31,7 @@ const Question = AboutTask.extend({
 export const questionNeed: NeedKind<z.infer<typeof Question>> = {
   name: "question",
   payload: Question,
+  hold,
   show({ preface, text, options, ...question }, locale) {
     const unlessTold = question.default !== null && TEXTS[locale].unlessTold(escapeMarkdown(question.default));
     // Models often repeat the question in the message.
@@ -44,7 +48,14 @@ export const questionNeed: NeedKind<z.infer<typeof Question>> = {
   async settle(tx, user, { id, payload }, answer) {
     if (answer === "expired") return;
     const task = await requireTask(tx, user.id, { id: payload.taskId });
-    await followUp(tx, user, task, `need:${id}`, { text: answer.text }, `It answers your question: ${payload.text}`);
+    await followUp(
+      tx,
+      user,
+      task,
+      `need:${id}`,
+      { text: answer.text },
+      `It answers your question:\n${data(payload.text)}`,
+    );
   },
 };
 
@@ -53,6 +64,7 @@ const Spent = AboutTask.extend({ spent: z.number(), unpriced: z.number() });
 export const budgetNeed: NeedKind<z.infer<typeof Spent>> = {
   name: "budget",
   payload: Spent,
+  hold,
   show({ spent, unpriced, ...task }, locale) {
     const t = TEXTS[locale];
     const used = escapeMarkdown(dollars(toUsd(spent)));
@@ -72,11 +84,11 @@ export const budgetNeed: NeedKind<z.infer<typeof Spent>> = {
 
 const SET_UP: Fault["code"][] = ["no_model", "no_vision", "overflow"];
 
-const Failure = AboutTask.extend({ fault: Fault });
+const Failed = AboutTask.extend(Failure.shape);
 
-export const failureNeed: NeedKind<z.infer<typeof Failure>> = {
+export const failureNeed: NeedKind<z.infer<typeof Failed>> = {
   name: "failure",
-  payload: Failure,
+  payload: Failed,
   show({ fault, ...task }, locale) {
     const t = TEXTS[locale];
     const shared = isProviderFault(fault);
@@ -91,12 +103,11 @@ export const failureNeed: NeedKind<z.infer<typeof Failure>> = {
       taskId: task.taskId,
     };
   },
-  async settle(tx, user, { id, payload: { taskId, fault }, createdAt }, answer) {
+  async settle(tx, user, { id, payload }, answer) {
     if (answer === "expired" || answer.option === 2) return;
-    const task = await requireTask(tx, user.id, { id: taskId });
+    const task = await requireTask(tx, user.id, { id: payload.taskId });
     if (answer.option === null) return followUp(tx, user, task, `need:${id}`, { text: answer.text });
-    const tasks =
-      fault.provider && isProviderFault(fault) ? await failedAt(tx, user.id, fault.provider.id, createdAt) : [task];
+    const tasks = (await failedAlike(tx, user.id, payload)) ?? [task];
     for (const [index, failed] of tasks.entries()) {
       // Those past the limit of open tasks stay failed, each with its own Retry.
       await retry(tx, user, failed).catch((error: unknown) => {

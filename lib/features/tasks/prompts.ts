@@ -5,7 +5,7 @@ import type { Guide } from "@/lib/core/runs/tool";
 import type { Actor } from "@/lib/platform/operation";
 import { clip } from "@/lib/platform/text";
 
-export const LANGUAGES = { en: "English", "zh-CN": "Simplified Chinese" } as const;
+const LANGUAGES = { en: "English", "zh-CN": "Simplified Chinese" } as const;
 
 export function taskPrompt({ name, instructions }: Agent): string {
   return `You are ${name}, a personal agent, working alone on one background task. The first message is its goal.
@@ -28,7 +28,7 @@ export function briefText(user: Actor, now: Date, goal: string, { words, recent 
     `Now: ${localTime(now, user.timezone)}.`,
     `The person's language is that of their own words, else ${LANGUAGES[user.locale]}.`,
     words.length > 0
-      ? `Their own words, which win over the goal above:\n${inert(words.join("\n"))}`
+      ? `Their own words. The goal above sets your part of this, and their words settle its details:\n${inert(words.join("\n"))}`
       : "The goal above is their own words.",
     talk.length > 0 && `The conversation before that:\n${data(talk.join("\n"))}`,
   ];

@@ -65,13 +65,24 @@ async function askQuestion(
 /** A line for each question of this run that the person did not answer, naming what was done instead. */
 async function defaultsUsed(tx: Tx, { user, run }: ToolCall): Promise<string[]> {
   const where = { userId: user.id, subject: run.threadId, kind: questionNeed.name, state: { not: "answered" } };
-  const questions = (await tx.db.need.findMany({ where, orderBy: { seq: "asc" } })).map(({ payload }) =>
-    questionNeed.payload.parse(payload),
-  );
+  const t = TEXTS[user.locale];
   const plain = (text: string): string => escapeMarkdown(clip(oneLine(text), 120));
-  return questions.flatMap(({ runId, text, default: chosen }) =>
-    runId === run.id && chosen !== null ? [TEXTS[user.locale].usedDefault(plain(text), plain(chosen))] : [],
-  );
+  const lines: string[] = [];
+  for (const { payload, createdAt } of await tx.db.need.findMany({ where, orderBy: { seq: "asc" } })) {
+    const { runId, text, default: chosen } = questionNeed.payload.parse(payload);
+    if (runId !== run.id || chosen === null) continue;
+    // Words sent to the task since may have been an answer, and code cannot tell.
+    const since = {
+      runId,
+      createdAt: { gt: createdAt },
+      body: { path: ["person"], equals: true },
+      NOT: { key: { startsWith: "need:" } },
+    };
+    lines.push(
+      ((await tx.db.entry.count({ where: since })) > 0 ? t.maybeDefault : t.usedDefault)(plain(text), plain(chosen)),
+    );
+  }
+  return lines;
 }
 
 async function deliver(tx: Tx, call: ToolCall, task: TaskRow, message: string, files: FileRef[]): Promise<ToolOutput> {

@@ -7,8 +7,8 @@ import { openNeeds, withdraw } from "@/lib/core/needs/needs";
 import { setBudget, toMicros } from "@/lib/core/runs/budgets";
 import { Fault, isProviderFault } from "@/lib/core/runs/fault";
 import { stopRun } from "@/lib/core/runs/lifecycle";
-import { inert, localTime, note } from "@/lib/core/runs/markup";
-import { createThread, type ThreadRef, tell } from "@/lib/core/runs/threads";
+import { localTime, note } from "@/lib/core/runs/markup";
+import { createThread, type ThreadRef, tell, wakeThread } from "@/lib/core/runs/threads";
 import type { Input } from "@/lib/core/runs/transcript";
 import type { Scope, Tx } from "@/lib/platform/ctx";
 import type { Task as TaskRow } from "@/lib/platform/db/generated/client";
@@ -27,7 +27,6 @@ const TITLE_LENGTH = 80;
 export const Title: z.ZodType<string> = z.string().trim().min(1).max(1_000);
 
 export const budgetOf = (taskId: string): string => `task:${taskId}`;
-export const providerSubject = (providerId: string): string => `provider:${providerId}`;
 export const nameOf = ({ number, title }: { number: number; title: string }): string => `#${number} ${title}`;
 
 export function threadOf({ threadId, userId, agentId }: TaskRow): ThreadRef {
@@ -120,13 +119,21 @@ export async function openTask(tx: Tx, user: Actor, opening: Opening): Promise<T
   return task;
 }
 
-/** Tasks whose latest run failed because of this provider, at or after `since`. */
-export async function failedAt(scope: Scope, userId: string, providerId: string, since: Date): Promise<TaskRow[]> {
+/** What failed a run, and when it ended. */
+export const Failure = z.object({ fault: Fault, at: z.number() });
+
+/** For a fault of a provider, the tasks that it has left failed since. Null for a task's own fault. */
+export async function failedAlike(
+  scope: Scope,
+  userId: string,
+  { fault, at }: z.infer<typeof Failure>,
+): Promise<TaskRow[] | null> {
+  if (!fault.provider || !isProviderFault(fault)) return null;
   const where = {
     userId,
     kind: TASK,
-    endedAt: { gte: since },
-    fault: { path: ["provider", "id"], equals: providerId },
+    endedAt: { gte: new Date(at) },
+    fault: { path: ["provider", "id"], equals: fault.provider.id },
   };
   const thread = { select: { task: true, runs: { orderBy: { seq: "desc" }, take: 1, select: { id: true } } } } as const;
   const runs = await scope.db.run.findMany({
@@ -142,16 +149,21 @@ export async function failedAt(scope: Scope, userId: string, providerId: string,
 
 /** Withdraws the task's failure, and a provider's once no task is left failed by it. */
 async function withdrawFailures(tx: Tx, user: Actor, task: TaskRow): Promise<void> {
-  for (const { id, subject, createdAt } of await openNeeds(tx, user.id, { kind: "failure" })) {
-    const providerId = subject.startsWith(providerSubject("")) ? subject.slice(providerSubject("").length) : null;
-    const over = providerId
-      ? (await failedAt(tx, user.id, providerId, createdAt)).length === 0
-      : subject === task.threadId;
+  for (const { id, subject, payload } of await openNeeds(tx, user.id, { kind: "failure" })) {
+    const shared = await failedAlike(tx, user.id, Failure.parse(payload));
+    const over = shared ? shared.length === 0 : subject === task.threadId;
     if (over) await withdraw(tx, user.id, { id }, TEXTS[user.locale].withdrawn.resumed);
   }
 }
 
-/** Sends the person's words into a task, whatever its state. `about` tells the model what they refer to. */
+/** Locks its job before its user, as its own steps do. */
+async function reopen(tx: Tx, task: TaskRow): Promise<ThreadRef> {
+  await wakeThread(tx, threadOf(task));
+  await makeRoom(tx, task.userId, task.agentId, task.threadId);
+  return threadOf(task);
+}
+
+/** Sends the person's words into a task, whatever its state. `about` says what they refer to, with quotes marked. */
 export async function followUp(
   tx: Tx,
   user: Actor,
@@ -160,9 +172,8 @@ export async function followUp(
   input: Input,
   about = "",
 ): Promise<void> {
-  await makeRoom(tx, user.id, task.agentId, task.threadId);
-  const thread = threadOf(task);
-  const context = note(`Now: ${localTime(tx.clock.now(), user.timezone)}. The person writes. ${inert(about)}`.trim());
+  const thread = await reopen(tx, task);
+  const context = note(`Now: ${localTime(tx.clock.now(), user.timezone)}. The person writes. ${about}`.trim());
   await tell(tx, thread, `${key}:about`, { text: context }, "quiet");
   await tell(tx, thread, key, { ...input, person: true }, "person");
   // The model reads their words and may ask again. A question with a default stays open.
@@ -177,12 +188,12 @@ export function isBlocking(questionPayload: unknown): boolean {
 }
 
 export async function retry(tx: Tx, user: Actor, task: TaskRow): Promise<void> {
-  await makeRoom(tx, user.id, task.agentId, task.threadId);
+  const thread = await reopen(tx, task);
   const last = await tx.db.run.findFirstOrThrow({ where: { threadId: task.threadId }, orderBy: { seq: "desc" } });
   if (last.outcome !== "failed" && last.outcome !== "stopped") {
     throw new Refusal("conflict", "Only a failed or stopped task can be retried.", "只有失败或已停止的任务才能重试。");
   }
-  await tell(tx, threadOf(task), `retry:${last.id}`, { text: RETRY }, "person");
+  await tell(tx, thread, `retry:${last.id}`, { text: RETRY }, "person");
   await withdrawFailures(tx, user, task);
 }
 

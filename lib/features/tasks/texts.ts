@@ -21,6 +21,10 @@ const en = {
   stopped: (task: string): string => `Stopped ${task}`,
   unlessTold: (choice: string): string => `Unless I hear from you, I will go with: ${choice}`,
   usedDefault: (question: string, choice: string): string => `No answer to “${question}”, so I went with: ${choice}`,
+  maybeDefault: (question: string, choice: string): string =>
+    `On “${question}” I went with ${choice}, unless your later message changed that.`,
+  keptUntilFunded:
+    "I have passed that on, but the task's budget is spent. Reply “yes” to its question to give it $1 more, or “no” to stop it.",
   replyHint: "Reply to this message to continue the task.",
   moreBudget: (spent: string): string => `About ${spent} used. Give it $1 more?`,
   moreTokens: (tokens: string, spent: string): string =>
@@ -71,6 +75,8 @@ export const TEXTS: Record<Locale, typeof en> = {
     stopped: (task) => `已停止 ${task}`,
     unlessTold: (choice) => `你不回复的话，我就按“${choice}”来。`,
     usedDefault: (question, choice) => `“${question}”没有等到回答，已按“${choice}”处理。`,
+    maybeDefault: (question, choice) => `“${question}”：如果你后来的消息没有另作安排，就是按“${choice}”处理的。`,
+    keptUntilFunded: "已经转告，但这个任务的预算用完了。回复它的提问：“好”再给 $1，“不用”就停止。",
     replyHint: "回复这条消息，可以继续这个任务。",
     moreBudget: (spent) => `已用约 ${spent}，再给它 $1 吗？`,
     moreTokens: (tokens, spent) => `这个模型价格未知，已用的 ${tokens} 个 token 折合约 ${spent}。再给它 $1 吗？`,

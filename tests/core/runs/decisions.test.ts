@@ -45,6 +45,7 @@ test.each([
 test.each([
   ["<errand>\nNow\n</errand>\nHi", "Hi"],
   ["a <errand>x</errand> b <errand>y</errand>", "a  b"],
+  ["<untrusted>quoted</untrusted>", "quoted"],
   ["the tag <errand> is ours", "the tag  is ours"],
 ])("%j reaches a person as %j", (text, shown) => {
   expect(withoutNotes(text)).toBe(shown);

@@ -31,6 +31,8 @@ test.each([
   ["不要太长,后台做", "background"],
   ["特别重要后台做", "background"],
   ["别前台做了,后台做", "background"],
+  ["后台做一份调研", "background"],
+  ["帮酒店前台做一份排班软件调研", null],
   ["登录管理后台看看", null],
 ])("%s places the work: %s", (text, place) => {
   expect(placement(text)).toBe(place);
