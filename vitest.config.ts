@@ -9,6 +9,8 @@ export default defineConfig({
     // Generous, so that a busy machine fails nothing. Speed is the benchmark's business.
     testTimeout: 60_000,
     hookTimeout: 60_000,
+    // The default leaves one core idle, which on two cores doubles the time.
+    maxWorkers: "100%",
     projects: [
       { extends: true, test: { name: "unit", include: ["tests/**/*.test.{ts,tsx}"], exclude: [DATABASE_TESTS] } },
       { extends: true, test: { name: "db", include: [DATABASE_TESTS] } },

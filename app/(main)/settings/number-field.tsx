@@ -3,7 +3,7 @@
 import { useTranslations } from "next-intl";
 import { type ComponentProps, type ReactNode, useEffect, useRef, useState } from "react";
 import { Field, Input } from "@/app/_ui/field";
-import { readNumber } from "./read-number";
+import { readNumber } from "@/lib/platform/numbers";
 
 type Props = Pick<ComponentProps<"input">, "name" | "placeholder" | "required"> & {
   label: string;

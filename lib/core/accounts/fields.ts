@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { LOCALES, type Locale } from "@/lib/platform/i18n";
+import { readNumber } from "@/lib/platform/numbers";
 
 /** Full-width digits, letters and punctuation become their ASCII forms. */
 export function plain(text: string): string {
@@ -45,10 +46,8 @@ export const Language: z.ZodType<Locale> = z.preprocess((value) => {
 export function typedNumber(schema: z.ZodNumber): z.ZodType<number> {
   return z.preprocess((value) => {
     if (typeof value !== "string") return value;
-    const digits = plain(value).replace(/^\$/, "").replace("。", ".");
-    return /^-?(\d+|[1-9]\d{0,2}(,\d{3})+)?(\.\d+)?$/.test(digits) && /\d/.test(digits)
-      ? Number(digits.replaceAll(",", ""))
-      : value;
+    const number = readNumber(value);
+    return Number.isFinite(number) ? number : value;
   }, schema);
 }
 

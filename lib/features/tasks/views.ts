@@ -7,7 +7,7 @@ import type { Scope } from "@/lib/platform/ctx";
 import type { Prisma, Task as TaskRow } from "@/lib/platform/db/generated/client";
 import { inside, workspaceOf } from "@/lib/platform/files/paths";
 import type { FileRef } from "@/lib/platform/files/types";
-import { type Actor, ById, Paging, type Procedure, procedure } from "@/lib/platform/operation";
+import { ById, Paging, type Procedure, procedure } from "@/lib/platform/operation";
 import { questionNeed } from "./needs";
 import { type TaskStatus, taskStatus } from "./status";
 import { budgetOf, isBlocking, requireTask } from "./tasks";
@@ -87,7 +87,16 @@ export const getTask: Procedure<ById, Task> = procedure(ById, async (ctx, user, 
   taskOf(ctx, await requireTask(ctx, user.id, where)),
 );
 
-export type TaskMessage = { id: string; mine: boolean; class: string; text: string; files: FileRef[]; createdAt: Date };
+export type TaskMessage = {
+  id: string;
+  mine: boolean;
+  class: string;
+  text: string;
+  files: FileRef[];
+  /** The need that it asks, open or closed. */
+  need: Need | null;
+  createdAt: Date;
+};
 
 export type TaskDetails = Task & {
   goal: string;
@@ -101,14 +110,6 @@ export type TaskDetails = Task & {
   runs: Run[];
 };
 
-async function needsOf(scope: Scope, user: Actor, taskId: string, threadId: string): Promise<Need[]> {
-  const rows = await openNeeds(scope, user.id);
-  return rows.flatMap((row) => {
-    const need = needOf(scope, user, row);
-    return row.subject === threadId || need.taskId === taskId ? [need] : [];
-  });
-}
-
 export const getTaskDetails: Procedure<ById, TaskDetails> = procedure(ById, async (ctx, user, where) => {
   const row = await requireTask(ctx, user.id, where);
   const { id, goal, threadId, conversationId, originMessageId } = row;
@@ -119,6 +120,12 @@ export const getTaskDetails: Procedure<ById, TaskDetails> = procedure(ById, asyn
     where: { userId: user.id, conversationId, threadId, class: { not: "reply" } },
     orderBy: { seq: "asc" },
   });
+  const asked = { id: { in: said.flatMap(({ needId }) => needId ?? []) } };
+  const rows = await ctx.db.need.findMany({
+    where: { userId: user.id, OR: [asked, { subject: threadId, state: "open" }] },
+    orderBy: { seq: "asc" },
+  });
+  const needs = rows.map((need) => needOf(ctx, user, need));
   const stored = await ctx.files.list(inside(workspaceOf(user.id, row.agentId), row.folder));
   const files = stored
     .filter(({ path }) => !path.startsWith("."))
@@ -127,10 +134,18 @@ export const getTaskDetails: Procedure<ById, TaskDetails> = procedure(ById, asyn
     ...(await taskOf(ctx, row)),
     goal,
     origin: first && { messageId: first.id, text: first.text },
-    needs: await needsOf(ctx, user, id, threadId),
+    needs: needs.filter(({ state }) => state === "open"),
     messages: said.map((message) => {
       const { id, text, createdAt } = message;
-      return { id, mine: message.class === INBOUND, class: message.class, text, files: filesOf(message), createdAt };
+      return {
+        id,
+        mine: message.class === INBOUND,
+        class: message.class,
+        text,
+        files: filesOf(message),
+        need: needs.find((need) => need.id === message.needId) ?? null,
+        createdAt,
+      };
     }),
     folder: { path: row.folder, size: stored.reduce((sum, { size }) => sum + size, 0), files },
     runs: await runsOf(ctx, user, id),

@@ -17,6 +17,8 @@ test.each([
   ["Language", "en-GB", "en"],
   ["UserName", " 小明　", "小明"],
   ["number", "500,000", 500_000],
+  ["number", "50万", 500_000],
+  ["number", "1,5", 1.5],
   ["number", "４", 4],
   ["number", "$1.50", 1.5],
   ["number", "0。5", 0.5],
@@ -34,7 +36,7 @@ test.each([
   ["UserName", "  "],
   ["UserName", "a\nb"],
   ["number", ""],
-  ["number", "1,5"],
+  ["number", "1,5,0"],
   ["number", null],
 ] as const)("%s refuses %j", (field, typed) => {
   expect(fields[field].safeParse(typed).success).toBe(false);

@@ -10,9 +10,9 @@ import type { Agent } from "@/lib/core/agents/agents";
 import { LEVELS } from "@/lib/core/agents/level";
 import type { ModelChoice } from "@/lib/core/agents/model-choice";
 import type { Provider } from "@/lib/core/agents/providers";
+import { readNumber } from "@/lib/platform/numbers";
 import { createAgentAction, updateAgentAction } from "../actions";
 import { ContextField, NumberField } from "../number-field";
-import { readNumber } from "../read-number";
 import { SaveForm } from "../save-form";
 import { ModelPicker } from "./model-picker";
 

@@ -7,9 +7,9 @@ import { Fold } from "@/app/_ui/fold";
 import { Segmented } from "@/app/_ui/segmented";
 import type { Settings } from "@/lib/core/accounts/settings";
 import { LOCALES } from "@/lib/platform/i18n";
+import { readNumber } from "@/lib/platform/numbers";
 import { updateSettingsAction } from "../actions";
 import { NumberField } from "../number-field";
-import { readNumber } from "../read-number";
 import { SaveForm } from "../save-form";
 import { LANGUAGES } from "./languages";
 

@@ -12,7 +12,6 @@ import { Cost } from "../cost";
 import { Budget } from "./budget";
 import { Continue, Controls, type Move } from "./controls";
 import { Folder } from "./files";
-import { TaskNeeds } from "./needs";
 import { RetryTime, Runs } from "./runs";
 import { Story } from "./story";
 
@@ -72,7 +71,6 @@ export default async function TaskPage({ params }: Props): Promise<ReactNode> {
       </div>
       <div className="-mt-3 mb-3 flex flex-col gap-6">
         <Story task={task} />
-        <TaskNeeds needs={task.needs} />
         <Progress task={task} />
         <Continue id={id} open={task.open} asking={task.needs.some(({ acceptsText }) => acceptsText)} />
       </div>

@@ -3,10 +3,12 @@ import Link from "next/link";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { CopyButton } from "@/app/_ui/copy-button";
+import { cx } from "@/app/_ui/cx";
 import { Fold } from "@/app/_ui/fold";
 import { Markdown } from "@/app/_ui/markdown";
+import { NeedActions } from "@/app/_ui/need";
 import { Time } from "@/app/_ui/time";
-import { titled } from "@/lib/core/needs/needs";
+import type { Need } from "@/lib/core/needs/needs";
 import type { TaskDetails, TaskMessage } from "@/lib/features/tasks/views";
 import { FileChips, linkedFiles } from "./files";
 
@@ -44,6 +46,21 @@ function Request({ task: { origin, goal, agentId } }: { task: TaskDetails }): Re
   );
 }
 
+function Asked({ need }: { need: Need }): ReactNode {
+  const open = need.state === "open";
+  return (
+    <div
+      className={cx(
+        "flex flex-col border-s-2 py-0.5 ps-4",
+        open ? "gap-3.5 border-accent" : "gap-2 text-sm text-muted",
+      )}
+    >
+      <Markdown>{need.text}</Markdown>
+      <NeedActions need={need} />
+    </div>
+  );
+}
+
 function Said({ task, message }: { task: TaskDetails; message: TaskMessage }): ReactNode {
   const files = linkedFiles(task, message.files);
   if (message.mine) {
@@ -54,14 +71,8 @@ function Said({ task, message }: { task: TaskDetails; message: TaskMessage }): R
       </div>
     );
   }
+  if (message.need) return <Asked need={message.need} />;
   const text = message.text.replace(NAME, "");
-  if (message.class !== "result") {
-    return (
-      <div className="border-s-2 ps-4 text-sm text-muted">
-        <Markdown>{text}</Markdown>
-      </div>
-    );
-  }
   return (
     <article className="flex flex-col gap-3">
       <Markdown files={files}>{text}</Markdown>
@@ -74,17 +85,18 @@ function Said({ task, message }: { task: TaskDetails; message: TaskMessage }): R
   );
 }
 
-/** What was asked and what was said since, but for the needs that are still open. */
+/** What was asked and what was said since, then any open need that has no message. */
 export function Story({ task }: { task: TaskDetails }): ReactNode {
-  const asking = task.needs.map(({ title, text }) =>
-    task.messages.findLast((said) => said.text === titled(title, text)),
-  );
+  const unsaid = task.needs.filter(({ id }) => !task.messages.some(({ need }) => need?.id === id));
   return (
     <>
       <Request task={task} />
-      {task.messages.map(
-        (message) => !asking.includes(message) && <Said key={message.id} task={task} message={message} />,
-      )}
+      {task.messages.map((message) => (
+        <Said key={message.id} task={task} message={message} />
+      ))}
+      {unsaid.map((need) => (
+        <Asked key={need.id} need={need} />
+      ))}
     </>
   );
 }

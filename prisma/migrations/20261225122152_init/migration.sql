@@ -205,6 +205,7 @@ CREATE TABLE "Entry" (
     "arrival" SERIAL NOT NULL,
     "quiet" BOOLEAN NOT NULL DEFAULT false,
     "body" JSONB NOT NULL,
+    "withheld" BOOLEAN NOT NULL DEFAULT false,
     "tokens" INTEGER NOT NULL,
     "runId" TEXT,
     "createdAt" TIMESTAMPTZ(3) NOT NULL,
@@ -362,6 +363,9 @@ CREATE INDEX "Run_userId_state_idx" ON "Run"("userId", "state");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "Run_open_key" ON "Run"("threadId") WHERE ("endedAt" IS NULL);
+
+-- CreateIndex
+CREATE INDEX "Step_providerId_createdAt_idx" ON "Step"("providerId", "createdAt");
 
 -- CreateIndex
 CREATE INDEX "Step_started_idx" ON "Step"("userId") WHERE ("state" = 'started');

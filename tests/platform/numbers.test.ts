@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readNumber } from "@/app/(main)/settings/read-number";
+import { readNumber } from "@/lib/platform/numbers";
 
 test.each([
   ["128k", 128_000],
