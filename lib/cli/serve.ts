@@ -50,6 +50,8 @@ export async function serve(buildPages: (() => Promise<string>) | null): Promise
 
   // V8 then optimises only the WebAssembly that stays hot, not all that runs at start: 35 MB and a CPU second less.
   setFlagsFromString("--wasm-tiering-budget=50000000");
+  // On a machine with much memory V8 would let the heap grow fourfold between collections.
+  setFlagsFromString("--heap-growing-percent=25");
 
   // What can be refused comes before what is slow.
   const basics = basicsOf(process.env);

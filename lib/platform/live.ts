@@ -21,6 +21,8 @@ export type Live = {
 export function createLive({ db, clock, config, log }: Pick<Scope, "db" | "clock" | "config" | "log">): Live {
   /** `version` is the last Pulse that these listeners know of. */
   const watched = new Map<string, { listeners: Set<Listener>; version?: number }>();
+  // The embedded database admits no other process.
+  const shared = config.databaseUrl !== null;
   const unwritten = new Set<string>();
   let writing = Promise.resolve();
   let cancelBump: (() => void) | undefined;
@@ -78,9 +80,10 @@ export function createLive({ db, clock, config, log }: Pick<Scope, "db" | "clock
   return {
     changed(tx, userId) {
       tx.afterCommit(() => {
+        nudge(userId, "changed");
+        if (!shared) return;
         unwritten.add(userId);
         cancelBump ??= clock.after(BUMP_MS, flush);
-        nudge(userId, "changed");
       });
     },
     drafted: (userId) => nudge(userId, "drafted"),
@@ -89,8 +92,7 @@ export function createLive({ db, clock, config, log }: Pick<Scope, "db" | "clock
       const watch = watched.get(userId) ?? { listeners: new Set<Listener>() };
       watched.set(userId, watch);
       watch.listeners.add(listener);
-      // The embedded database admits no other process.
-      if (config.databaseUrl) {
+      if (shared) {
         if (watch.listeners.size === 1) void poll([userId]);
         stopPolling ??= every(clock, POLL_MS, () => poll([...watched.keys()]));
       }

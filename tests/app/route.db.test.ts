@@ -34,8 +34,10 @@ function refusal(status: number, code: string, naming = "") {
   return { status, body: { error: { code, message: expect.stringContaining(naming) } } };
 }
 
-async function setUp() {
-  const ctx = await testCtx({ env: { ERRAND_ADMIN_TOKEN: ADMIN, ERRAND_PUBLIC_URL: "https://errand.example" } });
+async function setUp(env = {}) {
+  const ctx = await testCtx({
+    env: { ...env, ERRAND_ADMIN_TOKEN: ADMIN, ERRAND_PUBLIC_URL: "https://errand.example" },
+  });
   shareCtx(ctx);
   await addUser(ctx, "ann", { owner: true });
   const bob = await addUser(ctx, "bob", { locale: "zh-CN" });
@@ -182,7 +184,7 @@ describe("a response", () => {
   });
 
   test("waits until other processes can see the change", async () => {
-    const { ctx } = await setUp();
+    const { ctx } = await setUp({ DATABASE_URL: "postgres://127.0.0.1/shared" });
     await call(settings.PATCH, { method: "PATCH", body: '{"mergeSeconds":0}' });
     const owner = await ctx.db.user.findFirstOrThrow({ where: { owner: true } });
     expect(await ctx.db.pulse.count({ where: { userId: owner.id } })).toBe(1);

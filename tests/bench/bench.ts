@@ -30,11 +30,11 @@ async function api(path: string, body?: object) {
 const quantile = (values: number[], share: number) =>
   values.toSorted((a, b) => a - b)[Math.floor(values.length * share)];
 
-/** From before the POST is sent until the model has read the whole request. All turns share one growing thread. */
+/** From before the POST is sent until the whole request has reached the model. All turns share one growing thread. */
 async function turn(content: string) {
   const arrived = new Promise<number>((resolve) =>
-    model.chat(content, () => {
-      resolve(performance.now());
+    model.chat(content, ({ arrivedAt }) => {
+      resolve(arrivedAt);
       return say(`Reply to ${content}`);
     }),
   );
@@ -47,22 +47,24 @@ async function turn(content: string) {
   return took;
 }
 
-/** The time between one model request and the next, which holds two steps: the model call and its tool call. */
+/** From the model's reply to its next request, which holds two steps: the model call and its tool call. */
 async function rounds(goal: string) {
-  const times: number[] = [];
+  const times: { arrivedAt: number; repliedAt: number }[] = [];
   const done = new Promise<void>((resolve) => {
-    const round = (n: number) => () => {
-      times.push(performance.now());
-      if (n < ROUNDS) return report("progress", `Part ${n}`);
-      resolve();
-      return report("done", "Done.");
-    };
+    const round =
+      (n: number) =>
+      ({ arrivedAt }) => {
+        times.push({ arrivedAt, repliedAt: performance.now() });
+        if (n < ROUNDS) return report("progress", `Part ${n}`);
+        resolve();
+        return report("done", "Done.");
+      };
     model.task(goal, ...Array.from({ length: ROUNDS + 1 }, (_, n) => round(n)));
   });
   const { id } = await api("/tasks", { agentId: "assistant", title: goal, goal, budgetUsd: 100 });
   await done;
   await until(async () => (await api(`/tasks/${id}`)).status === "done");
-  return times.slice(1).map((time, index) => time - times[index]);
+  return times.slice(1).map(({ arrivedAt }, index) => arrivedAt - times[index].repliedAt);
 }
 
 /** Resident memory of every process under `npm start`, npm's own included. */

@@ -1,6 +1,6 @@
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
-import { json } from "node:stream/consumers";
+import { buffer } from "node:stream/consumers";
 import { probeReply } from "./model/probe";
 import { ERRORS, PROFILES, type ProfileName } from "./model/profiles";
 import { type Failure, fail, gate, play, type Reply, type Script, say } from "./model/replies";
@@ -116,8 +116,10 @@ export async function startModel(options: ModelOptions = {}): Promise<FakeModel>
 
   async function complete(api: Api, request: IncomingMessage, response: ServerResponse): Promise<void> {
     const aborted = new Promise<void>((resolve) => response.on("close", () => response.writableEnded || resolve()));
-    const body = (await json(request)) as ModelTurn["body"];
-    const turn = readTurn({ api, body, headers: request.headers, aborted });
+    const bytes = await buffer(request);
+    const arrivedAt = performance.now();
+    const body = JSON.parse(bytes.toString()) as ModelTurn["body"];
+    const turn = readTurn({ api, body, headers: request.headers, aborted, arrivedAt });
     turns.push(turn);
     const reply = await play(decide(turn), turn);
     const { failure, raw } = reply;

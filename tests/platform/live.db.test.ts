@@ -24,8 +24,18 @@ test("a listener hears its own user's commits and drafts at once, until it stops
   expect(heard).toEqual(["changed", "drafted"]);
 });
 
-test("a burst of changes is one write", async () => {
+/** As if other processes could share the database. */
+const SHARED = { env: { DATABASE_URL: "postgres://127.0.0.1/shared" } };
+
+test("on the embedded database, which no other process can read, a change costs no write", async () => {
   const ctx = await testCtx();
+  await change(ctx, "a");
+  await ctx.live.flush();
+  expect(await ctx.db.pulse.count()).toBe(0);
+});
+
+test("a burst of changes is one write", async () => {
+  const ctx = await testCtx(SHARED);
   for (let count = 0; count < 10; count++) await change(ctx, "a");
   expect(await ctx.db.pulse.count()).toBe(0);
   await ctx.clock.advance(250);
@@ -33,12 +43,12 @@ test("a burst of changes is one write", async () => {
 });
 
 test("another process's change is noticed, by one poll that runs only while somebody watches", async () => {
-  const ctx = await testCtx();
+  const ctx = await testCtx(SHARED);
   let polls = 0;
   const db = ctx.db.$extends({
     query: { pulse: { findMany: ({ args, query }) => query(args).finally(() => polls++) } },
   }) as unknown as Ctx["db"];
-  const live = createLive({ ...ctx, db, config: { ...ctx.config, databaseUrl: "postgres://shared" } });
+  const live = createLive({ ...ctx, db });
   const heard: string[] = [];
   const stops = ["a", "b"].map((userId) => live.watch(userId, () => heard.push(userId)));
   await until(() => polls === 2);

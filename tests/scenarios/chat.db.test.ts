@@ -36,7 +36,12 @@ describe.each(DRIVERS)("chat on %s", (driver) => {
     slow.open();
     await w.hears("Both.");
     await w.settled();
-    expect(w.model.turns[1].messages.slice(-4).map(({ role }) => role)).toEqual(["assistant", "tool", "user", "user"]);
+    expect(w.model.turns[1].messages.slice(2)).toMatchObject([
+      { text: "first" },
+      { role: "assistant" },
+      { role: "tool" },
+      { text: "second" },
+    ]);
     expect(await w.said()).toHaveLength(1);
   });
 

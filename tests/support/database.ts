@@ -53,7 +53,7 @@ const idle: Pglite[] = [];
 
 async function openEmbedded(): Promise<TestDatabase> {
   const pglite = idle.pop() ?? (await startMigrated());
-  const { db, close } = connect(pglitePool(pglite.exchange));
+  const { db, close } = connect(pglitePool(pglite.exchange), { prepare: true });
   return {
     db,
     url: null,

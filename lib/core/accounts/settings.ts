@@ -1,10 +1,10 @@
 import { z } from "zod";
 import type { Scope } from "@/lib/platform/ctx";
-import { type Locale, nearestLocale } from "@/lib/platform/i18n";
+import type { Locale } from "@/lib/platform/i18n";
 import { wake } from "@/lib/platform/jobs/wake";
-import { type Command, command, NoInput, type Procedure, procedure } from "@/lib/platform/operation";
+import { type Actor, type Command, command, NoInput, type Procedure, procedure } from "@/lib/platform/operation";
 import { Language, TimeOfDay, TimeZone, typedNumber } from "./fields";
-import { lockUser, noSuchUser } from "./users";
+import { lockUser, noSuchUser, toActor } from "./users";
 
 type Preferences = {
   quietHours: { from: string; to: string } | null;
@@ -37,14 +37,17 @@ const Changes: z.ZodType<Partial<Settings>> = z
   })
   .partial();
 
-export async function settingsOf(scope: Scope, userId: string): Promise<Settings> {
-  const row = await scope.db.user.findUnique({
-    where: { id: userId },
-    select: { timezone: true, locale: true, preferences: true },
-  });
+/** A user and their settings, in one query. */
+export async function accountOf(scope: Scope, userId: string): Promise<{ user: Actor; settings: Settings }> {
+  const row = await scope.db.user.findUnique({ where: { id: userId } });
   if (!row) throw noSuchUser();
   const chosen = row.preferences as Partial<Preferences>;
-  return { timezone: row.timezone, locale: nearestLocale(row.locale), ...DEFAULTS, ...chosen };
+  const user = toActor(row);
+  return { user, settings: { timezone: user.timezone, locale: user.locale, ...DEFAULTS, ...chosen } };
+}
+
+export async function settingsOf(scope: Scope, userId: string): Promise<Settings> {
+  return (await accountOf(scope, userId)).settings;
 }
 
 export const getSettings: Procedure<object, Settings> = procedure(NoInput, (ctx, user) => settingsOf(ctx, user.id));

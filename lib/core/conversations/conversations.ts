@@ -27,9 +27,11 @@ export async function webConversation(tx: Tx, userId: string, agentId: string): 
   return tx.db.conversation.findUniqueOrThrow({ where: { userId_agentId_channelId_address: place } });
 }
 
-/** Notes that the person wrote. It locks the conversation, so that their messages are taken one at a time. */
-export function markInbound(tx: Tx, id: string): Promise<Conversation> {
-  return tx.db.conversation.update({ where: { id }, data: { lastInboundAt: tx.clock.now() } });
+/** The web conversation, noting that the person wrote. It is locked, so that their messages are taken one at a time. */
+export async function inboundOnWeb(tx: Tx, userId: string, agentId: string): Promise<Conversation> {
+  const data = { lastInboundAt: tx.clock.now() };
+  const [found] = await tx.db.conversation.updateManyAndReturn({ where: webPlace(userId, agentId), data });
+  return found ?? tx.db.conversation.update({ where: { id: (await webConversation(tx, userId, agentId)).id }, data });
 }
 
 export async function updateConversation(

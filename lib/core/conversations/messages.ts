@@ -50,18 +50,16 @@ async function store(
   tx: Tx,
   { id: conversationId, userId }: ConversationRef,
   key: string,
-  fields: Content & { class: string; state?: OutboxState; dueAt?: Date },
+  fields: Content & { class: string; needId?: string; state?: OutboxState },
 ): Promise<MessageRow | null> {
-  const data = {
-    ...fields,
-    text: storable(fields.text),
-    id: newId(),
-    userId,
-    conversationId,
-    key,
-    createdAt: tx.clock.now(),
-  };
-  const [row] = await tx.db.message.createManyAndReturn({ data, skipDuplicates: true });
+  const { files = [], replyToId = null, threadId = null, needId = null, state = null } = fields;
+  const now = tx.clock.now();
+  const [row] = await tx.db.$queryRaw<MessageRow[]>`
+    INSERT INTO "Message" ("id", "userId", "conversationId", "key", "class", "text", "files", "replyToId", "threadId",
+      "needId", "state", "dueAt", "createdAt")
+    VALUES (${newId()}, ${userId}, ${conversationId}, ${key}, ${fields.class}, ${storable(fields.text)},
+      ${JSON.stringify(files)}::jsonb, ${replyToId}, ${threadId}, ${needId}, ${state}, ${state && now}, ${now})
+    ON CONFLICT DO NOTHING RETURNING *`;
   tx.live.changed(tx, userId);
   return row ?? null;
 }
@@ -73,7 +71,7 @@ export function hear(tx: Tx, conversation: ConversationRef, key: string, content
 
 /** The only way to a person. A repeated key says nothing more. */
 export async function say(tx: Tx, conversation: ConversationRef, key: string, saying: Saying): Promise<void> {
-  const stored = await store(tx, conversation, key, { ...saying, state: "pending", dueAt: tx.clock.now() });
+  const stored = await store(tx, conversation, key, { ...saying, state: "pending" });
   if (stored) await wake(tx, "outbox", conversation.id);
 }
 

@@ -7,8 +7,9 @@ export const toMicros = (usd: number): number => Math.round(usd * 1_000_000);
 export const toUsd = (micros: number): number => micros / 1_000_000;
 
 export async function setBudget(tx: Tx, userId: string, subject: string, limit: number): Promise<void> {
-  const where = { subject_period: { subject, period: "" } };
-  await tx.db.budget.upsert({ where, create: { userId, subject, limit }, update: { limit } });
+  await tx.db.$executeRaw`
+    INSERT INTO "Budget" ("subject", "userId", "limit") VALUES (${subject}, ${userId}, ${limit})
+    ON CONFLICT ("subject", "period") DO UPDATE SET "limit" = EXCLUDED."limit"`;
 }
 
 /** Its steps keep the costs. */
@@ -28,7 +29,7 @@ export async function readBudgets(scope: Scope, userId: string, subjects: string
 
 /** A call may start while spend, plus the estimates of other calls in flight, is under every budget it draws on. */
 export function decideSpend(
-  budgets: Budget[],
+  budgets: Omit<Budget, "unpriced">[],
   inFlight: { budgets: string[]; charge: number }[],
 ): "go" | "busy" | "spent" {
   if (budgets.some(({ spent, limit }) => spent >= limit)) return "spent";

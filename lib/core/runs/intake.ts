@@ -3,14 +3,17 @@ import { note } from "./markup";
 import { append, nextSeq, type Piece } from "./piece";
 import { entryOf } from "./transcript";
 
+/** Each hook's facts enter only when they have changed, since the thread pays for every copy. */
 async function addContext(tx: Tx, piece: Piece): Promise<void> {
-  const facts: string[] = [];
-  for (const hook of tx.seams.hooks) {
-    const fact = await hook.context?.(tx, piece.user, piece.memory.run);
-    if (fact) facts.push(fact);
+  for (const [index, hook] of tx.seams.hooks.entries()) {
+    const facts = await hook.context?.(tx, piece.user, piece.memory.run);
+    if (!facts) continue;
+    const { entries, compacted } = piece.memory;
+    const prefix = `context:${index}:`;
+    const last = entries.findLast(({ key, seq }) => seq > compacted && key.startsWith(prefix));
+    const text = note(facts);
+    if (last?.body.text !== text) await append(tx, piece, `${prefix}${nextSeq(piece)}`, { role: "user", text });
   }
-  if (facts.length > 0)
-    await append(tx, piece, `context:${nextSeq(piece)}`, { role: "user", text: note(facts.join("\n")) });
 }
 
 /** Moves unread inputs into the transcript. Called only when every tool call has its result. */
@@ -26,7 +29,8 @@ export async function intake(tx: Tx, piece: Piece): Promise<void> {
       if (piece.memory.tally.stale > 0) piece.memory.tally = { ...piece.memory.tally, stale: 0 };
     }
     const seq = nextSeq(piece);
-    await tx.db.entry.updateMany({ where: { threadId, key: row.key }, data: { seq, runId } });
+    await tx.db.$executeRaw`
+      UPDATE "Entry" SET "seq" = ${seq}, "runId" = ${runId} WHERE "threadId" = ${threadId} AND "key" = ${row.key}`;
     piece.memory.entries = [...piece.memory.entries, { key: row.key, seq, tokens: row.tokens, body }];
   }
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { settingsOf } from "@/lib/core/accounts/settings";
+import { accountOf } from "@/lib/core/accounts/settings";
 import { actorOf } from "@/lib/core/accounts/users";
 import { LEVELS } from "@/lib/core/agents/level";
 import { ModelSet } from "@/lib/core/agents/model-choice";
@@ -72,7 +72,8 @@ async function admit(tx: Tx, user: Actor, thread: Thread): Promise<{ row: Run; r
     return interrupt(tx, user, thread.id, { outcome: "failed", fault: { code: "no_model" } }).then(() => null);
 
   const pins = StoredPins.parse(chosen ? { ...chosen, ...toolsFor(tx, kind.name, chosen) } : row.pins);
-  await tx.db.run.updateMany({ where: { id: row.id }, data: { state: "running", pins } });
+  await tx.db
+    .$executeRaw`UPDATE "Run" SET "state" = 'running', "pins" = ${JSON.stringify(pins)}::jsonb WHERE "id" = ${row.id}`;
   tx.live.changed(tx, user.id);
   const run = activeRun(row, thread, pins);
   if (chosen) for (const hook of tx.seams.hooks) await hook.started?.(tx, run);
@@ -112,7 +113,7 @@ async function loop(piece: Piece, fresh: boolean): Promise<Date | null> {
 async function work(ctx: Ctx, threadId: string, lease: Lease): Promise<Date | null> {
   const thread = await ctx.db.thread.findUnique({ where: { id: threadId } });
   if (!thread) return null;
-  const user = await actorOf(ctx, thread.userId);
+  const { user, settings } = await accountOf(ctx, thread.userId);
   if (lease.cuts > 0) await lease.commit((tx) => recover(tx, thread));
   const admitted = await lease.commit((tx) => admit(tx, user, thread));
   if (!admitted) return null;
@@ -130,8 +131,10 @@ async function work(ctx: Ctx, threadId: string, lease: Lease): Promise<Date | nu
     tally: Tally.parse(row.tally),
     steps: last?.seq ?? 0,
     room: PREVIEW_LENGTH,
+    blockedOn: null,
+    left: false,
   };
-  const { tokensPerDollar } = await settingsOf(ctx, user.id);
+  const { tokensPerDollar } = settings;
 
   const began = ctx.clock.awakeMs();
   const watcher = watch(ctx, run.id, run.pins.timeLimitMs - row.workedMs);

@@ -51,12 +51,15 @@ type Ending = Metered & { state: "ok" | "failed" | "unknown"; result?: string };
 
 /** Ends a started step and draws its charge from its budgets. */
 export async function endStep(tx: Tx, step: { id: string; budgets: string[] }, ending: Ending): Promise<void> {
-  await tx.db.step.updateMany({ where: { id: step.id }, data: { ...ending, endedAt: tx.clock.now() } });
-  if (ending.charge === 0) return;
-  const unpriced = ending.priced ? 0 : ending.inputTokens + ending.outputTokens;
+  const { state, result = null, inputTokens, outputTokens, charge, priced } = ending;
+  const unpriced = priced ? 0 : inputTokens + outputTokens;
   await tx.db.$executeRaw`
+    WITH ended AS (
+      UPDATE "Step" SET "state" = ${state}, "result" = ${result}, "inputTokens" = ${inputTokens},
+        "outputTokens" = ${outputTokens}, "charge" = ${charge}, "priced" = ${priced}, "endedAt" = ${tx.clock.now()}
+      WHERE "id" = ${step.id})
     UPDATE "Budget"
-    SET "spent" = "spent" + ${ending.charge}, "unpriced" = LEAST("unpriced"::bigint + ${unpriced}, ${LARGEST_INT})
+    SET "spent" = "spent" + ${charge}, "unpriced" = LEAST("unpriced"::bigint + ${unpriced}, ${LARGEST_INT})
     WHERE "subject" = ANY(${step.budgets})`;
 }
 

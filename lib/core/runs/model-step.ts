@@ -5,7 +5,7 @@ import type { Tx } from "@/lib/platform/ctx";
 import type { FileRef } from "@/lib/platform/files/types";
 import { wake } from "@/lib/platform/jobs/wake";
 import { escapeMarkdown } from "@/lib/platform/text";
-import { decideSpend, readBudgets } from "./budgets";
+import { anyBlocked, mayCall } from "./clearance";
 import { drafter } from "./draft";
 import { type Fault, isProviderFault } from "./fault";
 import { intake } from "./intake";
@@ -17,7 +17,6 @@ import { append, commit, leave, type Next, newStep, type Piece } from "./piece";
 import type { Plan } from "./plan";
 import { planCall } from "./plans";
 import { copyAttachments, withhold } from "./request";
-import { kindOf } from "./run";
 import { decideRetry, STALE_LIMIT, STALE_WARNING } from "./tally";
 import { describeFault, TEXTS } from "./texts";
 
@@ -29,28 +28,6 @@ type Begun = { plan: Plan; step: { id: string; budgets: string[] }; expected: Us
 
 function fail(tx: Tx, piece: Piece, fault: Fault): Promise<null> {
   return leave(tx, piece, { outcome: "failed", fault });
-}
-
-function blockedRuns(tx: Tx, piece: Piece, providerId: string): Promise<{ kind: string }[]> {
-  return tx.db.run.findMany({
-    where: { userId: piece.user.id, state: "running", blockedOn: providerId },
-    select: { kind: true },
-  });
-}
-
-/** Budgets and the provider's concurrency limit, in which a watching person goes first. */
-async function mayCall(tx: Tx, piece: Piece, { model: { provider } }: Plan): Promise<"go" | "busy" | "spent"> {
-  const { userId, pins } = piece.memory.run;
-  const select = { providerId: true, budgets: true, charge: true };
-  const inFlight = await tx.db.step.findMany({ where: { userId, state: "started" }, select });
-  const spend = decideSpend(await readBudgets(tx, userId, pins.budgets), inFlight);
-  if (spend !== "go") return spend;
-  const ahead = piece.kind.foreground
-    ? []
-    : (await blockedRuns(tx, piece, provider.id)).filter((run) => kindOf(tx, run).foreground);
-  return inFlight.filter(({ providerId }) => providerId === provider.id).length + ahead.length < provider.concurrency
-    ? "go"
-    : "busy";
 }
 
 async function begin(tx: Tx, piece: Piece): Promise<Begun | { next: Next }> {
@@ -65,11 +42,11 @@ async function begin(tx: Tx, piece: Piece): Promise<Begun | { next: Next }> {
 
   const plan = await planCall(tx, piece);
   if (!plan) return { next: await fail(tx, piece, { code: "no_model" }) };
-  const allowed = await mayCall(tx, piece, plan);
+  const allowed = await mayCall(tx, run, piece.kind, plan.model.provider);
   if (allowed === "spent") return { next: await leave(tx, piece, await piece.kind.exhausted(tx, piece.user, run)) };
   const { provider, spec } = plan.model;
   if (allowed === "busy") {
-    await tx.db.run.updateMany({ where: { id: run.id }, data: { blockedOn: provider.id } });
+    piece.memory.blockedOn = provider.id;
     return { next: later(tx.clock, RECHECK_MS) };
   }
 
@@ -86,7 +63,7 @@ async function begin(tx: Tx, piece: Piece): Promise<Begun | { next: Next }> {
     providerId: provider.id,
     state: "started",
   };
-  await tx.db.step.createMany({ data });
+  await tx.db.step.create({ data, select: { id: true } });
   return { plan, step, expected };
 }
 
@@ -132,7 +109,7 @@ async function finish(
   await endStep(tx, step, { ...metered, state: result.ok ? "ok" : "failed", result: text });
   if (result.ok) piece.memory.tally = { ...piece.memory.tally, failures: 0 };
   const next = await (result.ok ? plan.settle(tx, step.id, result, files) : afterFault(tx, piece, begun, result));
-  if ((await blockedRuns(tx, piece, plan.model.provider.id)).length > 0) await wake(tx, queueJob.name, piece.user.id);
+  if (await anyBlocked(tx, piece.user.id, plan.model.provider.id)) await wake(tx, queueJob.name, piece.user.id);
   return next;
 }
 

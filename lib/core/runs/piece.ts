@@ -17,6 +17,10 @@ export type Memory = {
   steps: number;
   /** Characters of a tool's output that the model has room for. */
   room: number;
+  /** The provider that it waits for. */
+  blockedOn: string | null;
+  /** This piece has ended the run or made it wait. */
+  left: boolean;
 };
 
 /** What to do after a step: go on, come back at a time, or sleep until woken. */
@@ -37,6 +41,10 @@ export type Piece = {
 
 const HALTED = "RunHalted";
 
+function halted(): Error {
+  return Object.assign(new Error("the run was stopped"), { name: HALTED });
+}
+
 export function isHalted(error: unknown): boolean {
   return error instanceof Error && error.name === HALTED;
 }
@@ -46,16 +54,15 @@ export async function commit<T>(piece: Piece, body: (tx: Tx) => Promise<T>): Pro
   const before = piece.memory;
   try {
     return await piece.lease.commit(async (tx) => {
-      piece.memory = { ...before };
-      const where = { id: before.run.id };
-      const data = { workedMs: Math.round(piece.workedMs()), draft: null, blockedOn: null };
-      const { count } = await tx.db.run.updateMany({ where: { ...where, state: "running" }, data });
-      if (count === 0) throw Object.assign(new Error("the run was stopped"), { name: HALTED });
+      piece.memory = { ...before, blockedOn: null };
       const result = await body(tx);
-      const { tally, run } = piece.memory;
-      if (tally !== before.tally || run !== before.run) {
-        await tx.db.run.updateMany({ where, data: { tally, tainted: run.tainted } });
-      }
+      const { run, tally, blockedOn, left } = piece.memory;
+      // Saving and looking for a stop are one statement, since every step pays for it.
+      const saved = await tx.db.$executeRaw`
+        UPDATE "Run" SET "workedMs" = ${Math.round(piece.workedMs())}, "tally" = ${JSON.stringify(tally)}::jsonb,
+          "tainted" = ${run.tainted}, "blockedOn" = ${blockedOn}, "draft" = NULL
+        WHERE "id" = ${run.id} AND ("state" = 'running' OR ${left}::boolean)`;
+      if (saved === 0) throw halted();
       tx.live.changed(tx, piece.user.id);
       return result;
     });
@@ -72,7 +79,8 @@ export function nextSeq({ memory }: Piece): number {
 export async function append(tx: Tx, piece: Piece, key: string, body: Body): Promise<void> {
   const { run, entries } = piece.memory;
   const row = { key, seq: nextSeq(piece), ...stored(body) };
-  await tx.db.entry.createMany({ data: { ...row, threadId: run.threadId, runId: run.id, createdAt: tx.clock.now() } });
+  const data = { ...row, threadId: run.threadId, runId: run.id, createdAt: tx.clock.now() };
+  await tx.db.entry.create({ data, select: { seq: true } });
   piece.memory.entries = [...entries, entryOf(row, row.seq)];
 }
 
@@ -82,6 +90,8 @@ export function newStep(tx: Tx, piece: Piece): { userId: string; runId: string; 
 }
 
 export async function leave(tx: Tx, piece: Piece, turning: Turning): Promise<null> {
+  if ((await tx.db.run.count({ where: { id: piece.memory.run.id, state: "running" } })) === 0) throw halted();
+  piece.memory.left = true;
   await turn(tx, piece.user, piece.memory.run, turning);
   return null;
 }

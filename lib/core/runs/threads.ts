@@ -50,8 +50,12 @@ export async function tell(
 ): Promise<boolean> {
   const quiet = cause === "quiet";
   if (!quiet) await wakeThread(tx, thread);
-  const data = { threadId: thread.id, key, quiet, ...stored({ role: "user", ...input }), createdAt: tx.clock.now() };
-  const { count } = await tx.db.entry.createMany({ data, skipDuplicates: true });
+  const { body, tokens } = stored({ role: "user", ...input });
+  // Prisma's own ON CONFLICT insert is planned anew each time, and this is on every message's path.
+  const count = await tx.db.$executeRaw`
+    INSERT INTO "Entry" ("threadId", "key", "quiet", "body", "tokens", "createdAt")
+    VALUES (${thread.id}, ${key}, ${quiet}, ${JSON.stringify(body)}::jsonb, ${tokens}, ${tx.clock.now()})
+    ON CONFLICT DO NOTHING`;
   if (count > 0 && !quiet) await queueRun(tx, thread, cause);
   return count > 0;
 }

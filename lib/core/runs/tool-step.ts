@@ -16,7 +16,7 @@ import { afterTool } from "./tally";
 import type { Tool, ToolOutput, ToolResult } from "./tool";
 import { pinnedTools } from "./toolbox";
 import { type OpenCall, openCalls } from "./transcript";
-import { decideVerdict } from "./verdict";
+import { decideVerdict, type Verdict } from "./verdict";
 
 const READS_AT_ONCE = 4;
 const REFUSED = {
@@ -80,6 +80,15 @@ function intentOf(
   };
 }
 
+/** Under the narrower of the run's level and its agent's now, which is read only when it could matter. */
+async function verdictOn({ ctx, memory: { run } }: Piece, tool: Tool, input: unknown): Promise<Verdict> {
+  const risk = tool.risk?.(input);
+  const strictest = decideVerdict("read-only", tool.effect, risk);
+  if (strictest.allow) return strictest;
+  const { level } = await requireAgent(ctx, run.userId, run.agentId);
+  return decideVerdict(narrower(run.pins.level, level), tool.effect, risk);
+}
+
 async function execute(piece: Piece, call: OpenCall, tool: Tool | undefined): Promise<Done> {
   const { ctx, user, signal } = piece;
   const { run, room } = piece.memory;
@@ -89,8 +98,7 @@ async function execute(piece: Piece, call: OpenCall, tool: Tool | undefined): Pr
     if (tool.effect === "outward" && (await wasStarted(piece, call)))
       return { call, journalled: true, state: "unknown", output: { text: UNKNOWN } };
     const input = parseInput(tool.input, argumentsOf(call));
-    const level = narrower(run.pins.level, (await requireAgent(ctx, user.id, run.agentId)).level);
-    const { allow, reason } = decideVerdict(level, tool.effect, tool.risk?.(input));
+    const { allow, reason } = await verdictOn(piece, tool, input);
     done.verdict = reason;
     if (!allow)
       return {
@@ -103,7 +111,7 @@ async function execute(piece: Piece, call: OpenCall, tool: Tool | undefined): Pr
       if (objection) return { call, verdict: "hook", state: "refused", output: { text: `Refused: ${objection}` } };
     }
     if (tool.effect === "outward") {
-      await commit(piece, (tx) => tx.db.step.createMany({ data: { ...intentOf(tx, piece, done), state: "started" } }));
+      await commit(piece, (tx) => tx.db.step.create({ data: { ...intentOf(tx, piece, done), state: "started" } }));
       done.journalled = true;
     }
     const output = await tool.run(input, { ctx, user, run, folder: folderOf(run), stepId: call.stepId, room, signal });
@@ -124,7 +132,7 @@ async function record(tx: Tx, piece: Piece, done: Done): Promise<Next> {
   const { text, image, loads, turning, untrusted } = result;
   const ending = { state, result: stepText(text), receipt: storableDeep(result.receipt), endedAt: tx.clock.now() };
   if (done.journalled) await tx.db.step.updateMany({ where: { id: call.stepId }, data: ending });
-  else await tx.db.step.createMany({ data: { ...intentOf(tx, piece, done), ...ending } });
+  else await tx.db.step.create({ data: { ...intentOf(tx, piece, done), ...ending }, select: { id: true } });
   await append(tx, piece, call.stepId, { role: "tool", callId: call.id, text, image });
 
   const { memory } = piece;

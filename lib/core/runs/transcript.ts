@@ -31,6 +31,10 @@ const Body = z.discriminatedUnion("role", [
   z.object({ role: z.literal("summary"), text: z.string(), words: z.array(z.string()) }),
 ]);
 
+const Entries = z.array(
+  z.object({ key: z.string(), seq: z.int(), tokens: z.int(), withheld: z.boolean(), body: Body }),
+);
+
 export type Body = z.infer<typeof Body>;
 export type Input = Omit<z.infer<typeof Input>, "role">;
 export type Entry = { key: string; seq: number; tokens: number; body: Body; withheld?: boolean };
@@ -71,9 +75,13 @@ export function visible(entries: Entry[], compacted: number, keepsFirst: boolean
 
 /** The entries that a model may still be shown, by seq. */
 export async function loadEntries(scope: Scope, thread: { id: string; compacted: number }): Promise<Entry[]> {
-  const where = { threadId: thread.id, OR: [{ seq: { gt: thread.compacted } }, { seq: 1 }] };
-  const rows = await scope.db.entry.findMany({ where, orderBy: { seq: "asc" } });
-  return rows.map((row) => ({ ...entryOf(row, row.seq ?? 0), withheld: row.withheld }));
+  // As one JSON value: mapping hundreds of rows costs more than the rest of a turn's start.
+  const [row] = await scope.db.$queryRaw<{ entries: string }[]>`
+    SELECT COALESCE(json_agg(e ORDER BY e."seq"), '[]')::text AS "entries" FROM (
+      SELECT "key", "seq", "tokens", "withheld", "body" FROM "Entry" WHERE "threadId" = ${thread.id} AND "seq" > ${Math.max(thread.compacted, 1)}
+      UNION ALL
+      SELECT "key", "seq", "tokens", "withheld", "body" FROM "Entry" WHERE "threadId" = ${thread.id} AND "seq" = 1) e`;
+  return Entries.parse(JSON.parse(row?.entries ?? "[]"));
 }
 
 export function openCalls(entries: Entry[]): OpenCall[] {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { markInbound, updateConversation, webConversation } from "@/lib/core/conversations/conversations";
+import { inboundOnWeb, updateConversation } from "@/lib/core/conversations/conversations";
 import { filesOf, hear, MESSAGE_LIMIT, type Message, messageOfRow, say } from "@/lib/core/conversations/messages";
 import { closeNeed, needOf, openNeeds } from "@/lib/core/needs/needs";
 import { readAnswer } from "@/lib/core/needs/read-answer";
@@ -104,10 +104,10 @@ type Inbound = { key: string; text: string; files: FileRef[]; replyTo?: string |
 async function receive(
   tx: Tx,
   user: Actor,
-  conversationId: string,
+  conversation: Conversation,
   { key, text, files, replyTo }: Inbound,
 ): Promise<MessageRow> {
-  const conversation = await markInbound(tx, conversationId);
+  const conversationId = conversation.id;
   const quoted = replyTo ? await tx.db.message.findFirst({ where: { id: replyTo, conversationId } }) : null;
   if (replyTo && !quoted)
     throw new Refusal("not_found", "replyTo: this conversation has no such message.", "要回复的消息不存在。");
@@ -144,12 +144,12 @@ export const sendMessage: Command<Sending, Message> = command(
       error: "must not be empty",
     }),
   async (tx, user, { to, content, replyTo, files, key = newId() }) => {
-    const { id, agentId } = await webConversation(tx, user.id, to.slice("agent:".length));
+    const conversation = await inboundOnWeb(tx, user.id, to.slice("agent:".length));
     const attached = files.map(({ path, size }) => ({ path: inside("", path), size }));
     return messageOfRow(
-      await receive(tx, user, id, { key: `web:${key}`, text: content, files: attached, replyTo }),
+      await receive(tx, user, conversation, { key: `web:${key}`, text: content, files: attached, replyTo }),
       user,
-      agentId,
+      conversation.agentId,
     );
   },
 );

@@ -67,7 +67,7 @@ export async function openEmbedded(
   if (!existsSync(folder)) await create(folder);
   const pglite = await startPglite({ folder });
   const pool = pglitePool(pglite.exchange);
-  const client = connect(pool);
+  const client = connect(pool, { prepare: true });
   const stopUpkeep = every(clock, UPKEEP_MS, () =>
     upkeep(pool).catch((error) => log.warn({ err: error }, "Could not vacuum the embedded database")),
   );

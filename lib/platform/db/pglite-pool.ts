@@ -5,7 +5,7 @@ import pg from "pg";
 export type Exchange = (bytes: Uint8Array) => Promise<Uint8Array>;
 
 const TERMINATE = "X".charCodeAt(0);
-const ROLLBACK = Buffer.from("Q\0\0\0\x0dROLLBACK\0", "latin1");
+const RESET = Buffer.from("Q\0\0\0\x1dROLLBACK; DEALLOCATE ALL\0", "latin1");
 
 /** What pg takes for a socket. */
 function wireTo(exchange: Exchange): Duplex {
@@ -25,9 +25,9 @@ function wireTo(exchange: Exchange): Duplex {
       done();
     },
   });
-  // Every connection is the same session, so a transaction that a dropped one left open must be ended here.
+  // Every connection is the same session, so the transaction and statements that a dropped one left are ended here.
   const connect = (): Promise<unknown> =>
-    exchange(ROLLBACK).then(
+    exchange(RESET).then(
       () => wire.emit("connect"),
       (error) => wire.destroy(error),
     );

@@ -17,12 +17,15 @@ export type Claim = {
   crashed: boolean;
 };
 
-/** Takes a ready job. It clears the due time, so that a wake during the piece is kept whatever time it names. */
+/**
+ * Takes a ready job. It clears the due time, so that a wake during the piece is kept whatever time it names.
+ * It does not wait for the disk: a lost claim leaves the job due, and the piece's first commit syncs it.
+ */
 export async function claim(scope: Scope, kind: string, subject: string, lapsedBy: Date): Promise<Claim | undefined> {
   const { db, clock } = scope;
   const [taken] = await db.$queryRaw<Claim[]>`
     WITH found AS (
-      SELECT "fence" IS NOT NULL AS "crashed" FROM "Job"
+      SELECT "fence" IS NOT NULL AS "crashed", set_config('synchronous_commit', 'off', true) FROM "Job"
       WHERE "kind" = ${kind} AND "subject" = ${subject}
         AND COALESCE("leaseUntil" <= ${lapsedBy}::timestamptz, "dueAt" <= ${clock.now()}::timestamptz)
       FOR UPDATE)

@@ -31,6 +31,8 @@ export type ModelTurn = {
   results: string[];
   /** The marker whose script answered. */
   marker?: string;
+  /** `performance.now()` when the last of its bytes had arrived. */
+  arrivedAt: number;
   /** Resolves if the client leaves before the reply has ended. */
   aborted: Promise<void>;
 };
@@ -114,7 +116,7 @@ function readResponses(body: Fields) {
 }
 
 /** Throws when the body is not a request of that API. */
-export function readTurn(request: Pick<ModelTurn, "api" | "body" | "headers" | "aborted">): ModelTurn {
+export function readTurn(request: Pick<ModelTurn, "api" | "body" | "headers" | "aborted" | "arrivedAt">): ModelTurn {
   const { model, tools, messages } = request.api === "chat" ? readChat(request.body) : readResponses(request.body);
   return {
     ...request,
