@@ -1,3 +1,4 @@
+import { TEXTS } from "@/lib/features/tasks/texts";
 import { catalogue } from "./catalogue";
 
 export const common = catalogue(
@@ -10,18 +11,7 @@ export const common = catalogue(
       tasks: "Tasks",
       settings: "Settings",
     },
-    status: {
-      queued: "Queued",
-      running: "Working",
-      running_with_question: "Working, has a question",
-      waiting_answer: "Needs your answer",
-      waiting_approval: "Needs your approval",
-      out_of_budget: "Out of budget",
-      failed: "Failed",
-      undelivered: "Not delivered",
-      done: "Done",
-      stopped: "Stopped",
-    },
+    status: TEXTS.en.status,
     save: "Save",
     saved: "Saved",
     cancel: "Cancel",
@@ -47,18 +37,7 @@ export const common = catalogue(
   },
   {
     nav: { label: "主导航", skip: "跳到正文", chat: "对话", needs: "等你处理", tasks: "任务", settings: "设置" },
-    status: {
-      queued: "排队中",
-      running: "进行中",
-      running_with_question: "进行中，有事问你",
-      waiting_answer: "等你回答",
-      waiting_approval: "等你批准",
-      out_of_budget: "预算用完",
-      failed: "失败",
-      undelivered: "未送达",
-      done: "已完成",
-      stopped: "已停止",
-    },
+    status: TEXTS["zh-CN"].status,
     save: "保存",
     saved: "已保存",
     cancel: "取消",

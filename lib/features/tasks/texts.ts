@@ -3,10 +3,10 @@ import type { TaskStatus } from "./status";
 
 const STATUS: Record<TaskStatus, string> = {
   queued: "Queued",
-  running: "Running",
-  running_with_question: "Running, with a question",
-  waiting_answer: "Waiting for your answer",
-  waiting_approval: "Waiting for your approval",
+  running: "Working",
+  running_with_question: "Working, has a question",
+  waiting_answer: "Needs your answer",
+  waiting_approval: "Needs your approval",
   out_of_budget: "Out of budget",
   failed: "Failed",
   undelivered: "Not delivered",
@@ -61,7 +61,7 @@ export const TEXTS: Record<Locale, typeof en> = {
     status: {
       queued: "排队中",
       running: "进行中",
-      running_with_question: "进行中，有个问题",
+      running_with_question: "进行中，有事问你",
       waiting_answer: "等你回答",
       waiting_approval: "等你批准",
       out_of_budget: "预算用完",
