@@ -88,7 +88,7 @@ export const chat = catalogue(
   {
     conversation: "对话",
     switchAgent: "切换助手",
-    newTopic: "新话题",
+    newTopic: "新对话",
     earlier: "查看更早的消息",
     latest: "回到最新消息",
     you: "你",
@@ -129,7 +129,7 @@ export const chat = catalogue(
       tasks: "列出你的任务",
       needs: "看看有什么等你处理",
       stop: "停止这次回复，或按编号停止任务",
-      new: "开始新话题",
+      new: "开始新对话",
       help: "看看 Errand 能做什么",
     },
     steps: {

@@ -27,6 +27,7 @@ export const common = catalogue(
     demo: "Demo: the model and the sites are scripted.",
     offline: "Offline. Reconnecting…",
     unreachable: "Errand did not answer. Check your connection and try again.",
+    tooLarge: "That is too long to send: the limit is 1 MB, and 100,000 characters for a message.",
     home: "Back to Errand",
     error: {
       title: "This page did not load",
@@ -53,6 +54,7 @@ export const common = catalogue(
     demo: "演示模式：模型回复和网站内容都是预设的。",
     offline: "连接已断开，正在重连…",
     unreachable: "Errand 没有响应，请检查网络后重试。",
+    tooLarge: "内容太长，无法发送：上限是 1 MB，一条消息最多 100,000 个字符。",
     home: "回到 Errand",
     error: { title: "页面没能打开", body: "显示这个页面时出了问题。", reference: "服务器日志中的编号：{digest}" },
     notFound: { title: "这里什么也没有", body: "链接可能有误，或者内容已被删除。" },

@@ -11,7 +11,7 @@ export const needs = catalogue(
     answered: "You answered: {answer}",
     answeredFirst: "Already answered elsewhere: {answer}",
     expired: "Expired",
-    closed: "Already settled",
+    closed: "No longer open",
     unsent: "Not sent: {text}",
   },
   {
@@ -24,7 +24,7 @@ export const needs = catalogue(
     answered: "你的回答：{answer}",
     answeredFirst: "已在别处回答：{answer}",
     expired: "已过期",
-    closed: "已经处理过了",
+    closed: "已关闭",
     unsent: "未发送：{text}",
   },
 );

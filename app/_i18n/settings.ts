@@ -92,7 +92,7 @@ export const settings = catalogue(
       levelHints: {
         "read-only": "Read-only reads files and the web.",
         workspace: "Workspace also writes files in its own folder.",
-        full: "Full also uses tools that act outside Errand.",
+        full: "Full also uses tools that act outside Errand; there are none yet.",
       },
       temperature: "Temperature",
       temperatureHint: "From 0, steady, to 2, varied.",
@@ -235,7 +235,7 @@ export const settings = catalogue(
       levelHints: {
         "read-only": "只读：能读文件和网页。",
         workspace: "工作区：还能在自己的文件夹里写文件。",
-        full: "完全：还能用工具在 Errand 之外做事。",
+        full: "完全：还能用工具在 Errand 之外做事（目前还没有这类工具）。",
       },
       temperature: "温度",
       temperatureHint: "0 到 2，越高越随机。",

@@ -20,13 +20,13 @@ export async function requireUser(): Promise<{ ctx: Ctx; user: Actor }> {
   return { ctx: await getCtx(), user };
 }
 
-/** An operation's output for a page. What is missing, or someone else's, gives the 404 page. */
+/** An operation's output for a page. What is missing, misspelt in the address, or someone else's gives the 404 page. */
 export async function load<Input, Output>(operation: Operation<Input, Output>, input: unknown = {}): Promise<Output> {
   const { ctx, user } = await requireUser();
   try {
     return await perform(ctx, user, operation, input);
   } catch (error) {
-    if (isRefusal(error) && error.code === "not_found") notFound();
+    if (isRefusal(error) && (error.code === "not_found" || error.code === "invalid_input")) notFound();
     throw error;
   }
 }

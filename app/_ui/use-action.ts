@@ -2,6 +2,8 @@ import { unstable_rethrow } from "next/navigation";
 import { useTranslations } from "next-intl";
 import { useState } from "react";
 
+const LARGEST_BODY = 1024 * 1024;
+
 type Result<Value> = { ok: true; value: Value } | { ok: false; code: string; message: string };
 
 type Action<Input, Value> = {
@@ -22,6 +24,9 @@ export function useAction<Input, Value>(action: (input: Input) => Promise<Result
     const result = await action(input)
       .catch((cause: unknown): Result<Value> => {
         unstable_rethrow(cause);
+        // The server refuses such a body before the action can say why.
+        if (new Blob([JSON.stringify(input) ?? ""]).size > LARGEST_BODY)
+          return { ok: false, code: "too_large", message: t("tooLarge") };
         return { ok: false, code: "unreachable", message: t("unreachable") };
       })
       .finally(() => setInFlight((count) => count - 1));

@@ -3,6 +3,7 @@ import type { Ctx, Tx } from "./ctx";
 import { transact } from "./db/transact";
 import { Refusal } from "./errors";
 import type { Locale } from "./i18n";
+import { describeIssues } from "./issues";
 import { once } from "./receipts";
 import { storableDeep } from "./text";
 
@@ -55,25 +56,17 @@ export function sizedText(limit: number): z.ZodString {
   return z.string().refine((text) => text.length <= limit || [...text].length <= limit, { error, params: { limit } });
 }
 
-function describe(issues: z.core.$ZodIssue[]): string {
-  return issues
-    .slice(0, 5)
-    .map(({ path, message }) => (path.length > 0 ? `${path.join(".")}: ${message}` : message))
-    .join("; ");
-}
-
 /** Parses outside data, making its text storable. The refusal names the fields at fault. */
 export function parseInput<Input>(schema: z.ZodType<Input>, raw: unknown): Input {
-  const data = storableDeep(raw);
-  const parsed = schema.safeParse(data);
+  const parsed = schema.safeParse(storableDeep(raw));
   if (parsed.success) return parsed.data;
   const { issues } = parsed.error;
   const excess = issues.find((issue) => issue.code === "custom" && issue.params?.limit);
   if (excess?.code === "custom") {
-    throw new Refusal("too_large", describe([excess]), `内容超过了 ${excess.params?.limit} 个字符的上限`);
+    throw new Refusal("too_large", describeIssues([excess]).en, `内容超过了 ${excess.params?.limit} 个字符的上限`);
   }
-  const chinese = schema.safeParse(data, { error: z.locales.zhCN().localeError }).error?.issues ?? issues;
-  throw new Refusal("invalid_input", describe(issues), describe(chinese));
+  const described = describeIssues(issues);
+  throw new Refusal("invalid_input", described.en, described["zh-CN"]);
 }
 
 /** The one way from a route, action or page into an operation. A repeated `key` gets the first output, as JSON. */

@@ -170,7 +170,7 @@ describe("a response", () => {
     const patch = (headers: object) => call(settings.PATCH, { method: "PATCH", body: '{"mergeSeconds":-1}', headers });
     expect(await patch(asBob)).toEqual(refusal(400, "invalid_input", "mergeSeconds: Too small"));
     const fromPage = await patch({ ...cookie, "sec-fetch-site": "same-origin" });
-    expect(fromPage.body.error.message).toMatch(/^mergeSeconds: \p{Script=Han}/u);
+    expect(fromPage.body.error.message).toBe("mergeSeconds 不能小于 0。");
   });
 
   test("hides an unexpected error, which is logged", async () => {

@@ -93,9 +93,11 @@ describe.each(DRIVERS)("tasks on %s", (driver) => {
     w.model.task("make it English", report("done", "In English."));
     const task = await w.delegate("draft");
     await w.asked("draft");
-    await w.act(continueTask, { id: task.id, content: "make it English" });
+    for (const _try of [1, 2]) await w.act(continueTask, { id: task.id, content: "make it English", key: "k" });
     slow.open();
     await w.reaches(task, "done");
+    expect(w.model.turns[1].text.match(/make it English/g)).toHaveLength(1);
+    expect((await w.details(task)).messages.filter(({ mine }) => mine)).toHaveLength(1);
     expect(await w.heard("In Chinese.")).toEqual([]);
     expect(await w.heard("In English.")).toHaveLength(1);
     expect((await w.details(task)).runs).toHaveLength(1);

@@ -33,7 +33,8 @@ const StoredModels = z.object({
   visionModel: ModelChoice.nullable().default(null),
 });
 
-const Settings = z.object({
+/** Strict, so that a misspelt `level` cannot seem to have taken effect. */
+const Settings = z.strictObject({
   name: z.string().trim().min(1).max(60),
   instructions: z.string().max(20_000),
   level: z.enum(LEVELS),

@@ -42,6 +42,7 @@ const BaseUrl = z
   )
   .refine((url) => /^https?:\/\/[^/@\s]+(\/\S*)?$/i.test(url) && URL.canParse(url), {
     error: "must be an http or https address with no password in it, such as https://api.example.com/v1",
+    params: { zh: "应以 http:// 或 https:// 开头，且不含密码，例如 https://api.example.com/v1" },
   });
 
 const ApiKey = z
@@ -172,7 +173,7 @@ export const createProvider: Command<Settings & { model: ModelSpec }, Provider> 
 );
 
 export const updateProvider: Command<Settings & ById, Provider> = command(
-  Settings.extend({ id: z.string().max(100) }),
+  Settings.extend({ id: z.string().max(100) }).strict(),
   async (tx, user, { id, name, concurrency, model, ...connection }) => {
     const row = await requireProvider(tx, user.id, id);
     const endpoint = endpointOf(tx, row, connection);

@@ -150,11 +150,20 @@ export const answerNeed: Command<ById & Given, Need> = command(
   },
 );
 
-export const listNeeds: Procedure<Paging, Need[]> = procedure(Paging, async (ctx, user, { limit, offset }) => {
-  const where = { userId: user.id, state: "open" };
-  const rows = await ctx.db.need.findMany({ where, orderBy: { seq: "desc" }, take: limit, skip: offset });
-  return rows.map((row) => needOf(ctx, user, row));
-});
+export const listNeeds: Procedure<Paging, (Need & { agentId: string | null })[]> = procedure(
+  Paging,
+  async (ctx, user, { limit, offset }) => {
+    const where = { userId: user.id, state: "open" };
+    const rows = await ctx.db.need.findMany({
+      where,
+      include: { conversation: { select: { agentId: true } } },
+      orderBy: { seq: "desc" },
+      take: limit,
+      skip: offset,
+    });
+    return rows.map((row) => ({ ...needOf(ctx, user, row), agentId: row.conversation?.agentId ?? null }));
+  },
+);
 
 export const countNeeds: Procedure<object, number> = procedure(NoInput, (ctx, user) =>
   ctx.db.need.count({ where: { userId: user.id, state: "open" } }),

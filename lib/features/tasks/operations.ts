@@ -37,17 +37,17 @@ export const retryTask: Command<ById, Task> = command(ById, async (tx, user, whe
   return taskOf(tx, task);
 });
 
-/** Like a reply to one of its messages, for a task that has said nothing yet. */
-export const continueTask: Command<ById & { content: string }, Task> = command(
-  z.object({ id: Id, content: Words }),
-  async (tx, user, { id, content: text }) => {
+/** Like a reply to one of its messages, for a task that has said nothing yet. A repeated `key` sends nothing more. */
+export const continueTask: Command<ById & { content: string; key?: string }, Task> = command(
+  z.object({ id: Id, content: Words, key: z.string().min(1).max(100).optional() }),
+  async (tx, user, { id, content: text, key: chosen = newId() }) => {
     const task = await requireTask(tx, user.id, { id });
-    const key = `request:${newId()}`;
+    const key = `task:${id}:${chosen}`;
     const message = await hear(tx, { id: task.conversationId, userId: user.id }, key, {
       text,
       threadId: task.threadId,
     });
-    await followUp(tx, user, task, key, { text, messageId: message?.id });
+    if (message) await followUp(tx, user, task, key, { text, messageId: message.id });
     return taskOf(tx, task);
   },
 );

@@ -1,5 +1,6 @@
 import { useEffect, useEffectEvent, useRef } from "react";
 import * as z from "zod/mini";
+import { newKey } from "@/app/_ui/new-key";
 import { useAction } from "@/app/_ui/use-action";
 import type { TimelineItem } from "@/lib/features/chat/timeline";
 import { sendMessageAction } from "./actions";
@@ -30,11 +31,6 @@ type Sending = {
   retry(key: string): void;
   discard(key: string): void;
 };
-
-/** `randomUUID` is withheld on plain http, which a server on the home network is. */
-function newKey(): string {
-  return crypto.getRandomValues(new Uint32Array(4)).join("-");
-}
 
 /** When only the server's answer was lost, the message is known by what it holds. */
 function hasArrived({ id, error, after, draft }: Outgoing, item: TimelineItem): boolean {

@@ -10,6 +10,8 @@ import { useAction } from "@/app/_ui/use-action";
 /** A full load, so that nothing of this person's stays in the router's cache. */
 async function leave(): Promise<{ ok: true; value: null }> {
   await signOut({ redirect: false });
+  // Drafts and unsent messages.
+  for (const key of Object.keys(localStorage)) if (key.startsWith("errand.")) localStorage.removeItem(key);
   location.replace("/sign-in");
   return { ok: true, value: null };
 }

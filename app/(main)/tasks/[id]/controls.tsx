@@ -2,9 +2,10 @@
 
 import { Download, RotateCw, Square } from "lucide-react";
 import { useTranslations } from "next-intl";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useRef, useState } from "react";
 import { Button, LinkButton } from "@/app/_ui/button";
 import { cx } from "@/app/_ui/cx";
+import { newKey } from "@/app/_ui/new-key";
 import { Notice } from "@/app/_ui/notice";
 import { ReplyBox } from "@/app/_ui/reply-box";
 import { useAction } from "@/app/_ui/use-action";
@@ -49,9 +50,14 @@ export function Continue({ id, open, asking }: { id: string; open: boolean; aski
   const t = useTranslations("tasks.continue");
   const { run, pending, error } = useAction(continueTaskAction);
   const [draft, setDraft] = useState("");
+  const last = useRef<{ id: string; content: string; key: string } | null>(null);
 
   async function send(): Promise<void> {
-    if ((await run({ id, content: draft })).ok) setDraft("");
+    // The same words keep their key, since a try that seemed to fail may have arrived.
+    if (last.current?.content !== draft) last.current = { id, content: draft, key: newKey() };
+    if (!(await run(last.current)).ok) return;
+    last.current = null;
+    setDraft("");
   }
 
   return (
