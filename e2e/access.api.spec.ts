@@ -127,27 +127,35 @@ function fields() {
   return { ...words, ...model, agentId, to: `agent:${agentId}`, replyTo: messageId };
 }
 
+/** A strict operation refuses fields that it does not know before it checks anyone, so it is asked again without them. */
+async function withKnownFields<Reply extends { text: string }>(input: object, ask: (input: object) => Promise<Reply>) {
+  const first = await ask(input);
+  const unknown = /Unrecognized keys?: ([^;}]*)/.exec(first.text)?.[1].match(/\w+/g);
+  return unknown ? ask(Object.fromEntries(Object.entries(input).filter(([key]) => !unknown.includes(key)))) : first;
+}
+
 /** The route with each of the ids in its id's place, and each of the owner's files in a file's. */
-function addressesOf({ path }: Route, ids = owned.ids) {
+function addressesOf({ path, method }: Route, ids = owned.ids) {
   const addresses = ids.flatMap((id) =>
     owned.files.map((file) => path.replace(/\[+\.\.\.\w+\]+/, `${file}`).replace(/\[\w+\]/g, id)),
   );
-  const query = `?name=mine&agent_id=${owned.agentId}&m=${owned.messageId}`;
+  const query = method === "PATCH" ? "" : `?name=mine&agent_id=${owned.agentId}&m=${owned.messageId}`;
   return [...new Set(addresses)].map((address) => address + query);
 }
 
 async function visit(caller: Caller, route: Route, ids?: string[]) {
-  const body = route.method === "GET" ? undefined : JSON.stringify(fields());
   const visits = [];
   for (const address of addressesOf(route, ids)) {
-    const response = await send(caller, route.method, address, body);
-    const { status, headers } = response;
-    visits.push({
-      name: `${route.method} ${address}`,
-      status,
-      to: headers.get("location"),
-      text: await textOf(response),
+    const reply = await withKnownFields(fields(), async (input) => {
+      const response = await send(
+        caller,
+        route.method,
+        address,
+        route.method === "GET" ? undefined : JSON.stringify(input),
+      );
+      return { status: response.status, to: response.headers.get("location"), text: await textOf(response) };
     });
+    visits.push({ name: `${route.method} ${address}`, ...reply });
   }
   return visits;
 }
@@ -165,8 +173,10 @@ async function findActions() {
   const { node }: Manifest = JSON.parse(readFileSync(file, "utf8"));
   return Object.entries(node).map(([id, { exportedName: name, workers }]) => {
     const page = pathOf(String(Object.keys(workers)[0]).replace(/^app\//, "")).replace(/\[\w+\]/g, "assistant");
-    const run = async (caller: Caller, input: unknown) =>
-      (await send({ ...caller, "next-action": id }, "POST", page, JSON.stringify([input]))).text();
+    const ask = (caller: Caller) => async (input: object) => ({
+      text: await (await send({ ...caller, "next-action": id }, "POST", page, JSON.stringify([input]))).text(),
+    });
+    const run = async (caller: Caller, input: object) => (await withKnownFields(input, ask(caller))).text;
     return { name, run };
   });
 }
