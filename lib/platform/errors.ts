@@ -25,6 +25,19 @@ export class Refusal extends Error {
   }
 }
 
+/** No connection could be made or kept, as when a laptop has just woken and has no network yet. */
+export class Unreachable extends Refusal {
+  readonly unreachable = true;
+
+  constructor(en: string, zh: string) {
+    super("invalid_input", en, zh);
+  }
+}
+
+export function isUnreachable(error: unknown): error is Unreachable {
+  return isRefusal(error) && "unreachable" in error;
+}
+
 /** Next loads this code more than once, so `instanceof` cannot tell. */
 export function isRefusal(error: unknown): error is Refusal {
   return error instanceof Error && error.name === "Refusal";
