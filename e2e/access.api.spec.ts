@@ -28,6 +28,8 @@ const PUBLIC = [
 const PRIVATE = "WALNUT7731";
 const GUEST = { name: "guest", password: "another horse battery" };
 const MB = 1024 * 1024;
+/** Never due while the walk compares what the owner sees. */
+const FAR_OFF = { type: "once", in: "30 days" };
 
 type Caller = Record<string, string>;
 type Listed = { data: { id: string }[] };
@@ -104,27 +106,31 @@ async function makeOwnersThings() {
   const failed = await api("POST", "/tasks", { agentId: agent.id, title: PRIVATE, goal: "It fails" });
   const message = await api("POST", "/messages", { to: "agent:assistant", content: PRIVATE });
   await api("POST", "/messages", { to: `agent:${agent.id}`, content: PRIVATE });
+  const rule = await api("POST", "/rules", { agentId: agent.id, kind: "reminder", text: PRIVATE, schedule: FAR_OFF });
+  const run = await api("POST", `/rules/${rule.id}/run`);
   await expect
     .poll(async () => (await api<Listed>("GET", "/outbox")).data)
-    .toMatchObject(Array(4).fill({ state: "sent" }));
+    .toMatchObject(Array(5).fill({ state: "sent" }));
 
   const listed = await Promise.all(["/needs", "/conversations"].map((path) => api<Listed>("GET", path)));
-  const things = [agent, provider, token, waiting, failed, message, ...listed.flatMap(({ data }) => data)];
+  const things = [agent, provider, token, waiting, failed, message, rule, ...listed.flatMap(({ data }) => data)];
   const files = [];
   for (const { id } of [waiting, failed]) {
     files.push(
       (await api<{ folder: { files: { path: string }[] } }>("GET", `/tasks/${id}/details`)).folder.files[0]?.path,
     );
   }
-  return { ids: things.map(({ id }) => id), files, agentId: agent.id, providerId: provider.id, messageId: message.id };
+  const named = { agentId: agent.id, providerId: provider.id, messageId: message.id, runId: run.id };
+  return { ids: things.map(({ id }) => id), files, ...named };
 }
 
 /** Valid for every operation that takes an id, so that only the check of the owner can refuse it. */
 function fields() {
-  const { agentId, providerId, messageId } = owned;
+  const { agentId, providerId, messageId, runId } = owned;
   const words = { name: "mine", title: "mine", goal: "mine", content: "mine", option: 1, budgetUsd: 5 };
   const model = { providerId, baseUrl: stage.model.url, url: stage.site.url, model: { name: "mine", providerId } };
-  return { ...words, ...model, agentId, to: `agent:${agentId}`, replyTo: messageId };
+  const rule = { kind: "reminder", text: "mine", schedule: FAR_OFF, runId };
+  return { ...words, ...model, ...rule, agentId, to: `agent:${agentId}`, replyTo: messageId };
 }
 
 /** A strict operation refuses fields that it does not know before it checks anyone, so it is asked again without them. */
@@ -137,7 +143,12 @@ async function withKnownFields<Reply extends { text: string }>(input: object, as
 /** The route with each of the ids in its id's place, and each of the owner's files in a file's. */
 function addressesOf({ path, method }: Route, ids = owned.ids) {
   const addresses = ids.flatMap((id) =>
-    owned.files.map((file) => path.replace(/\[+\.\.\.\w+\]+/, `${file}`).replace(/\[\w+\]/g, id)),
+    owned.files.map((file) =>
+      path
+        .replace(/\[+\.\.\.\w+\]+/, `${file}`)
+        .replace("[runId]", owned.runId)
+        .replace(/\[\w+\]/g, id),
+    ),
   );
   const query = method === "PATCH" ? "" : `?name=mine&agent_id=${owned.agentId}&m=${owned.messageId}`;
   return [...new Set(addresses)].map((address) => address + query);
@@ -209,7 +220,8 @@ test("the walk finds what is public, and would see the owner's things if they we
   const found = [...routes.map(({ path }) => path), ...(await findActions()).map(({ name }) => name)];
   expect(found).toEqual(expect.arrayContaining(PUBLIC));
   const shown = before.filter((text) => text.includes(PRIVATE)).join("\n");
-  for (const part of ["/needs?", "/messages?", "/providers?", "/tokens?", "/details?", "/export?", "/notes.txt?"]) {
+  const lists = ["/needs?", "/messages?", "/providers?", "/tokens?", "/rules?", "/runs?"];
+  for (const part of [...lists, `/runs/${owned.runId}?`, "/details?", "/export?", "/notes.txt?"]) {
     expect(shown).toContain(part);
   }
 });

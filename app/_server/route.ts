@@ -129,3 +129,16 @@ export function route<Input, Output>(operation: Operation<Input, Output>, option
     return json(Array.isArray(output) ? { data: output } : (output ?? {}), options.status ?? 200);
   });
 }
+
+/** An operation's Markdown as a download. Its input is the path's params. */
+export function markdownRoute<Input>(operation: Operation<Input, { name: string; markdown: string }>): Handler {
+  return rawRoute(async (ctx, user, _request, params) => {
+    const { name, markdown } = await perform(ctx, user, operation, params);
+    const headers = {
+      "content-type": "text/markdown; charset=utf-8",
+      "content-disposition": `attachment; filename="${name}"`,
+      "cache-control": "no-store",
+    };
+    return new Response(markdown, { headers });
+  });
+}
