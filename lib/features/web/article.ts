@@ -17,9 +17,14 @@ function prices(text: string): number {
   return text.match(PRICE)?.length ?? 0;
 }
 
+/** Without what a browser does not show as text. */
+export function seenOf(root: Tag): Tag {
+  return without(root, (tag) => UNSEEN(tag) || (tag.name === "noscript" && textOf(tag).length < MIN_ARTICLE));
+}
+
 /** The page without its menus. Hidden parts stay: tabs of prices and whole articles are often hidden until a script runs. */
 export function contentOf(root: Tag): Tag {
-  const seen = without(root, (tag) => UNSEEN(tag) || (tag.name === "noscript" && textOf(tag).length < MIN_ARTICLE));
+  const seen = seenOf(root);
   const mains = findAll(seen, named("main"));
   const menus = new Set(
     findAll(seen, (tag) => named("nav", "footer", "aside", "main", "article")(tag))

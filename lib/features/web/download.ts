@@ -1,24 +1,33 @@
 import type { Clock } from "@/lib/platform/clock";
-import { isRefusal, Refusal } from "@/lib/platform/errors";
+import { isRefusal, isUnreachable, Refusal, Unreachable } from "@/lib/platform/errors";
 
 const MAX_BYTES = 8 * 1024 * 1024;
 /** Many sites turn away a client that does not look like a browser. */
 export const USER_AGENT =
   "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Safari/537.36";
+/** What a missing network gives. A bad certificate or a garbled reply shows that something answered. */
+const NO_NETWORK =
+  /^(ECONN(REFUSED|RESET|ABORTED)|E(NET|HOST)(UNREACH|DOWN)|EADDRNOTAVAIL|ETIMEDOUT|UND_ERR_(CONNECT_TIMEOUT|SOCKET))$/;
 
 export function failure(en: string, zh: string): Refusal {
   return new Refusal("invalid_input", en, zh);
 }
 
+/** One failure in place of others. It is worth retrying only if none of them got an answer. */
+export function failureFrom(causes: Refusal[], en: string, zh: string): Refusal {
+  return causes.every(isUnreachable) ? new Unreachable(en, zh) : failure(en, zh);
+}
+
 /** Only the error's code is told: its message may hold what the other side sent. */
-function unreachable(host: string, error: Error): Refusal {
+function connectionFailure(host: string, error: Error): Refusal {
   const code = error.cause instanceof Error && "code" in error.cause ? String(error.cause.code) : null;
   const found = "code" in error ? String(error.code) : code;
   if (found === "ENOTFOUND" || found === "EAI_AGAIN") {
-    return failure(`The name ${host} could not be resolved.`, `无法解析域名 ${host}。`);
+    return new Unreachable(`The name ${host} could not be resolved.`, `无法解析域名 ${host}。`);
   }
   const why = found ? ` (${found})` : "";
-  return failure(`The connection to ${host} failed${why}.`, `连接 ${host} 失败${why}。`);
+  const [en, zh] = [`The connection to ${host} failed${why}.`, `连接 ${host} 失败${why}。`];
+  return NO_NETWORK.test(found ?? "") ? new Unreachable(en, zh) : failure(en, zh);
 }
 
 type Visit = { clock: Clock; host: string; seconds: number; signal?: AbortSignal };
@@ -41,7 +50,7 @@ export async function visit<T>(
       throw failure(`${host} took longer than ${seconds} seconds.`, `${host} 超过 ${seconds} 秒仍未完成。`);
     }
     const network = error instanceof Error && !isRefusal(error) && (error.cause !== undefined || "code" in error);
-    throw network ? unreachable(host, error) : error;
+    throw network ? connectionFailure(host, error) : error;
   } finally {
     cancel();
     signal?.removeEventListener("abort", abort);

@@ -5,7 +5,7 @@ import type { Ctx } from "@/lib/platform/ctx";
 import { isRefusal, type Refusal } from "@/lib/platform/errors";
 import type { Actor } from "@/lib/platform/operation";
 import { clip, oneLine, storable } from "@/lib/platform/text";
-import { failure, readBody, visit } from "./download";
+import { failure, failureFrom, readBody, visit } from "./download";
 import { type Hit, MAX_HITS, SERVICE_NAMES, SERVICES, type ServiceName } from "./services";
 
 /** `auto` is DuckDuckGo, then Bing. */
@@ -102,7 +102,8 @@ export async function searchWeb(search: Search): Promise<Found> {
     }
   }
   if (found) return found;
-  throw failure(
+  throw failureFrom(
+    failures.map(({ refusal }) => refusal),
     `Search failed. ${failures.map(({ label, refusal }) => `${label}: ${refusal.words.en}`).join(" ")}`,
     `搜索失败。${failures.map(({ label, refusal }) => `${label}：${refusal.words["zh-CN"]}`).join("")}`,
   );

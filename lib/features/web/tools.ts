@@ -2,7 +2,7 @@ import { z } from "zod";
 import { guardedFetch } from "@/lib/core/accounts/network";
 import { defineTool, type Tool } from "@/lib/core/runs/tool";
 import { isRefusal } from "@/lib/platform/errors";
-import { failure } from "./download";
+import { failureFrom } from "./download";
 import { readPage } from "./read";
 import { searchWeb } from "./search";
 import { readSearchSetup } from "./search-settings";
@@ -27,7 +27,7 @@ const webSearch = defineTool({
     const { hits } = await searchWeb({ ctx, user, setup, query, signal }).catch((error: unknown) => {
       if (!isRefusal(error)) throw error;
       const advice = "Tell the person that search failed. Do not make up results or links.";
-      throw failure(`${error.message} ${advice}`, error.words["zh-CN"]);
+      throw failureFrom([error], `${error.message} ${advice}`, error.words["zh-CN"]);
     });
     if (hits.length === 0) return "The search worked and found no results. Try other words.";
     const lines = hits.map(({ title, url, snippet }, at) => `${at + 1}. ${title}\n${url}\n${snippet}`.trimEnd());

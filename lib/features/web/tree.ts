@@ -1,8 +1,8 @@
 import { breathe } from "@/lib/platform/slices";
 import { oneLine } from "@/lib/platform/text";
 
-/** An element, far lighter than a DOM's. */
-export type Tag = { name: string; attributes: Record<string, string>; children: Child[] };
+/** An element, far lighter than a DOM's. `name` follows its ARIA role; `written` is its name in the source. */
+export type Tag = { name: string; written?: string; attributes: Record<string, string>; children: Child[] };
 export type Child = Tag | string;
 /** `cut`: the page went past a limit, and the tree holds what came before. */
 export type Tree = { root: Tag; cut: boolean };
@@ -45,7 +45,7 @@ export async function parseHtml(html: string, signal: AbortSignal): Promise<Tree
         open.push(parent);
         return;
       }
-      const tag = { name: ROLES.get(attributes.role ?? "") ?? name, attributes, children: [] };
+      const tag = { name: ROLES.get(attributes.role ?? "") ?? name, written: name, attributes, children: [] };
       tags++;
       parent.children.push(tag);
       open.push(tag);

@@ -1,8 +1,13 @@
-import type { Refusal } from "@/lib/platform/errors";
-import { failure } from "./download";
 import { find, named, type Tag, textOf, without } from "./tree";
 
 export type Wall = "login" | "captcha" | "script";
+
+/** Each in English and Chinese, without a full stop. */
+export const WALLS: Record<Wall, [string, string]> = {
+  login: ["This page is behind a login wall", "这个页面需要登录"],
+  captcha: ["This page shows a captcha or bot check", "这个页面要求人机验证"],
+  script: ["This page shows nothing without JavaScript", "这个页面不运行 JavaScript 就没有内容"],
+};
 
 /** A page that says more than this has content, whatever else it shows. */
 const SHORT = 600;
@@ -13,14 +18,21 @@ const CHALLENGE =
   /^just a moment|attention required|(verify|verifying|confirm|prove) (that )?you('re| are) (a )?human|are you a (robot|human)|not a robot|checking your browser|unusual traffic|complete the (captcha|security check)|人机验证|安全验证|滑块|滑动验证|完成验证|环境异常/i;
 const NEEDS_SCRIPT =
   /(enable|requires?|turn on) javascript|javascript (is )?(required|disabled)|[启开][用启] ?javascript|^(loading|加载中|正在加载)[.… ]*$/i;
+const WORDING = { login: [SIGN_IN, GATE], captcha: [CHALLENGE], script: [NEEDS_SCRIPT] };
+const SIGN_IN_HOST = /^(login|signin|passport|sso|auth)\.[^.]+\./;
+const SIGN_IN_PATH = /\/((wp-|service)?log[-_]?(in|on)|sign[-_]?in|sso|authorize)(\.\w+)?([/;]|$)/i;
 
 const isPassword = (tag: Tag): boolean => tag.attributes.type?.toLowerCase() === "password";
+
+function headlineOf(content: Tag, title: string): string {
+  return `${title} ${textOf(find(content, named("h1", "h2")))}`;
+}
 
 /** What stands between the reader and a page's content, if anything does. */
 export function wallOf(root: Tag, content: Tag, title: string): Wall | null {
   const text = textOf(content);
   if (text.length > SHORT || textOf(find(content, named("table"))).match(/\d/)) return null;
-  const headline = `${title} ${textOf(find(content, named("h1", "h2")))}`;
+  const headline = headlineOf(content, title);
   if (CHALLENGE.test(headline) || (text.length < SHORT / 3 && CHALLENGE.test(text))) return "captcha";
   if (find(root, isPassword) && (SIGN_IN.test(headline) || !textOf(without(content, named("form"))))) return "login";
   if (GATE.test(text) && (text.length < SHORT / 6 || SIGN_IN.test(headline))) return "login";
@@ -34,11 +46,24 @@ export function isPartlyGated(content: Tag): boolean {
   return GATE.test(textOf(content));
 }
 
-export function wallRefusal(wall: Wall): Refusal {
-  const [en, zh] = {
-    login: ["This page is behind a login wall", "这个页面需要登录"],
-    captcha: ["This page shows a captcha or bot check", "这个页面要求人机验证"],
-    script: ["This page shows nothing without JavaScript", "这个页面不运行 JavaScript 就没有内容"],
-  }[wall];
-  return failure(`${en}, so it was not read. Try another source, or say so.`, `${zh}，因此没有读取。请换一个来源。`);
+/** Whether a page that looks like a wall is one, given that `part` of it has text: its headline or that part says so. */
+export function confirmsWall(wall: Wall, content: Tag, title: string, part: Tag): boolean {
+  const texts = [headlineOf(content, title), textOf(part)];
+  return Boolean(find(part, isPassword)) || texts.some((text) => WORDING[wall].some((wording) => wording.test(text)));
+}
+
+/** "Sign in to see the price", where the price should be. */
+export function isGate(part: Tag): boolean {
+  const text = textOf(part);
+  return text.length < SHORT / 6 && GATE.test(text) && !/\p{Nd}/u.test(text);
+}
+
+/** A sign-in page of any length. */
+export function asksForPassword(root: Tag, title: string): boolean {
+  return SIGN_IN.test(title) && Boolean(find(root, isPassword));
+}
+
+export function isSignInAddress(address: string): boolean {
+  const { hostname, pathname } = new URL(address);
+  return SIGN_IN_HOST.test(hostname) || SIGN_IN_PATH.test(pathname);
 }
