@@ -5,6 +5,7 @@ import { type Child, named, type Tag, textOf } from "./tree";
 
 /** `struck`: the tag, or one around it, is struck out. */
 export type Match = { tag: Tag; struck: boolean };
+type Strike = "none" | "due" | "done";
 
 const INVISIBLE = /\p{Default_Ignorable_Code_Point}/gu;
 /** One long word with a digit in it: a nonce, request id or timestamp. */
@@ -28,20 +29,20 @@ function isHidden({ attributes }: Tag): boolean {
  * Puts into the text what a person sees from attributes: the label of an input button, and what is struck out, disabled
  * or hidden. Shops often change only that. Hidden text stays, since a tab of prices is one click away.
  */
-export function spelledOut(parent: Tag, inherited = false): Tag {
-  const struck = inherited || isStruck(parent);
+export function spelledOut(parent: Tag, strike: Strike = "none"): Tag {
+  const due = strike === "due" || (strike === "none" && isStruck(parent));
+  // A mark between a table and its cells would be lost.
+  const here = due && parent.name !== "table" && !ROWS(parent);
   const { type = "", value = "" } = parent.attributes;
   const button = parent.name === "input" && /^(submit|button)$/i.test(type);
-  const own = button ? [value] : parent.children;
   const hidden = isHidden(parent);
-  const children = own.flatMap((child): Child[] => {
-    if (typeof child !== "string") return [spelledOut(child, struck)];
-    if (hidden && TOKEN.test(child.trim())) return [];
-    return [struck && child.trim() ? wrap("del", [child]) : child];
-  });
+  const own = (button ? [value] : parent.children)
+    .filter((child) => !(hidden && typeof child === "string" && TOKEN.test(child.trim())))
+    .map((child) => (typeof child === "string" ? child : spelledOut(child, here ? "done" : due ? "due" : strike)));
+  const children = here && own.some(hasText) ? [wrap("del", own)] : own;
   const state = hidden ? "(hidden) " : "disabled" in parent.attributes ? "(disabled) " : null;
   const name = button ? "button" : STRUCK_TAG(parent) ? "span" : parent.name;
-  return { ...parent, name, children: state && children.some(hasText) ? [state, ...children] : children };
+  return { ...parent, name, children: state && own.some(hasText) ? [state, ...children] : children };
 }
 
 function hasText(node: Child): boolean {
@@ -54,7 +55,7 @@ export function gathered(matches: Match[]): Tag {
   const all = wrap("div", []);
   for (const { tag, struck } of matches) {
     // Asked for by name, so it is no longer left out as part of the head.
-    const shown = spelledOut(tag.name === "title" ? wrap("p", tag.children) : tag, struck);
+    const shown = spelledOut(tag.name === "title" ? wrap("p", tag.children) : tag, struck ? "due" : "none");
     const last = all.children.at(-1);
     if (ROWS(tag) && typeof last === "object" && last.name === "table") last.children.push(shown);
     else all.children.push(wrap(ROWS(tag) ? "table" : "div", [shown]));
@@ -66,7 +67,7 @@ export function gathered(matches: Match[]): Tag {
 export function wordsOf(root: Tag): string {
   return textOf(root, (tag) => {
     if (tag.name === "img") return tag.attributes.alt ? ` ${tag.attributes.alt} ` : "";
-    if (tag.name === "del") return tag.children.join("").replace(/\S/gu, "$&\u0336");
+    if (tag.name === "del") return wordsOf(wrap("span", tag.children)).replace(/\S/gu, "$&\u0336");
     if (tag.name === "sup") return `^${wordsOf(wrap("span", tag.children))}`;
     return CELL(tag) && !tag.children.some((child) => typeof child !== "string" || child.trim()) ? "|" : undefined;
   });

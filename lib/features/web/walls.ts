@@ -52,10 +52,14 @@ export function confirmsWall(wall: Wall, content: Tag, title: string, part: Tag)
   return Boolean(find(part, isPassword)) || texts.some((text) => WORDING[wall].some((wording) => wording.test(text)));
 }
 
-/** "Sign in to see the price", where the price should be. */
-export function isGate(part: Tag): boolean {
+/** The wall behind a stand-in for a value: "Sign in to see the price", "Loading…", "¥{{price}}" or a lone "¥". */
+export function standInWall(part: Tag): Wall | null {
   const text = textOf(part);
-  return text.length < SHORT / 6 && GATE.test(text) && !/\p{Nd}/u.test(text);
+  if (text.length >= SHORT / 6) return null;
+  const rest = text.replace(/\{\{.*?\}\}|[\p{Sc}元]/gu, "").trim();
+  if (/\p{Nd}/u.test(rest)) return null;
+  if (GATE.test(rest)) return "login";
+  return NEEDS_SCRIPT.test(rest) || (rest !== text && !/\p{L}/u.test(rest)) ? "script" : null;
 }
 
 /** A sign-in page of any length. */

@@ -13,7 +13,7 @@ import { digestOf, gathered, isBlank, spelledOut, wordsOf } from "./readable";
 import { select } from "./select";
 import { selectorFault } from "./selector";
 import { type Tag, textOf } from "./tree";
-import { asksForPassword, confirmsWall, isGate, isSignInAddress, WALLS, type Wall } from "./walls";
+import { asksForPassword, confirmsWall, isSignInAddress, standInWall, WALLS, type Wall } from "./walls";
 
 export type Watch = { url: string; selector?: string };
 /** `offline`: the obstacle is one that a missing network gives. */
@@ -32,6 +32,10 @@ const OBSTACLES = {
   ],
   no_match: ["The selector matches nothing on this page", "选择器在这个页面上没有匹配到任何内容"],
   no_text: ["The selector matches only elements with no text", "选择器匹配到的元素里没有文字"],
+  unfilled: [
+    "The selected part of this page is only filled in by JavaScript",
+    "页面上选中的部分要运行 JavaScript 才有内容",
+  ],
   too_large: [
     "This page is too large to read to its end, and its first part has nothing to watch",
     "这个页面太大，无法读完，已读的部分里没有要关注的内容",
@@ -105,7 +109,8 @@ async function selectedPart(page: HtmlPage, address: string, selector: string, s
   }
   const wall = page.wall ?? (asksForPassword(page.root, page.title) ? "login" : null);
   if (wall && confirmsWall(wall, page.content, page.title, all)) throw obstacle(wall);
-  if (isGate(shown)) throw obstacle("login");
+  const standIn = standInWall(shown);
+  if (standIn) throw obstacle(standIn === "script" ? "unfilled" : standIn);
   await breathe(signal);
   return { seen: wordsOf(shown), shown };
 }

@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { getSearchSettings, testSearch, updateSearchSettings } from "@/lib/features/web/search-settings";
 import { webTools } from "@/lib/features/web/tools";
+import { isUnreachable } from "@/lib/platform/errors";
 import { createHttp } from "@/lib/platform/http/http";
 import { perform } from "@/lib/platform/operation";
 import { SEARCH_KEY, startSearch } from "../../fakes/search";
@@ -52,6 +53,16 @@ test("the default falls through to Bing, and names both when both fail", async (
   expect(await search("gpu")).toEqual(FOUND);
   fake.faults.bing = { status: 500 };
   await expect(search("gpu")).rejects.toThrow("DuckDuckGo: It asked for a captcha. Bing: It answered HTTP 500.");
+});
+
+test("a search is unreachable only if no service answered", async () => {
+  const { fake, search } = await setUp();
+  const reset = (_, response) => void response.socket.resetAndDestroy();
+  fake.pages["/duckduckgo/html/"] = reset;
+  fake.faults.bing = { status: 500 };
+  expect(await search("gpu").catch(isUnreachable)).toBe(false);
+  await fake.close();
+  expect(await search("gpu").catch(isUnreachable)).toBe(true);
 });
 
 test("a key is sealed, never shown, and stays with its address", async () => {
