@@ -13,7 +13,7 @@ function effort(node: Child, depth: number): number {
   return node.children.reduce((sum, child) => sum + effort(child, depth + 1), TAG_EFFORT * (depth + 5));
 }
 
-function prices(text: string): number {
+export function prices(text: string): number {
   return text.match(PRICE)?.length ?? 0;
 }
 

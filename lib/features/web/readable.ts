@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { slicesOf } from "@/lib/platform/slices";
 import { STRUCK } from "./inline";
-import { type Child, named, type Tag, textOf } from "./tree";
+import { type Child, flatten, gapOf, named, type Tag } from "./tree";
 
 /** `struck`: the tag, or one around it, is struck out. */
 export type Match = { tag: Tag; struck: boolean };
@@ -65,10 +65,10 @@ export function gathered(matches: Match[]): Tag {
 
 /** The characters that a person reads in a tag that was spelled out. An empty cell counts, since it moves its neighbours. */
 export function wordsOf(root: Tag): string {
-  return textOf(root, (tag) => {
+  const gap = (tag: Tag): string => (tag.name === "sup" ? "^" : gapOf(tag));
+  return flatten(root, gap, (tag) => {
     if (tag.name === "img") return tag.attributes.alt ? ` ${tag.attributes.alt} ` : "";
     if (tag.name === "del") return wordsOf(wrap("span", tag.children)).replace(/\S/gu, "$&\u0336");
-    if (tag.name === "sup") return `^${wordsOf(wrap("span", tag.children))}`;
     return CELL(tag) && !tag.children.some((child) => typeof child !== "string" || child.trim()) ? "|" : undefined;
   });
 }

@@ -103,9 +103,12 @@ export function flatten(node: Child, gap: (tag: Tag) => string, show?: (tag: Tag
   return parts.join("");
 }
 
+export function gapOf(tag: Tag): string {
+  return INLINE.test(tag.name) ? "" : " ";
+}
+
 export function textOf(node: Child | undefined, show?: (tag: Tag) => string | undefined): string {
-  const gap = (tag: Tag): string => (INLINE.test(tag.name) ? "" : " ");
-  return node === undefined ? "" : oneLine(flatten(node, gap, show));
+  return node === undefined ? "" : oneLine(flatten(node, gapOf, show));
 }
 
 function escapeHtml(text: string): string {

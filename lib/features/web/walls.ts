@@ -1,3 +1,4 @@
+import { prices } from "./article";
 import { find, named, type Tag, textOf, without } from "./tree";
 
 export type Wall = "login" | "captcha" | "script";
@@ -46,9 +47,11 @@ export function isPartlyGated(content: Tag): boolean {
   return GATE.test(textOf(content));
 }
 
-/** Whether a page that looks like a wall is one, given that `part` of it has text: its headline or that part says so. */
+/** Whether a page that looks like a wall is one, though `part` has text: that part or the headline says so, and no price shows. */
 export function confirmsWall(wall: Wall, content: Tag, title: string, part: Tag): boolean {
-  const texts = [headlineOf(content, title), textOf(part)];
+  const selected = textOf(part);
+  if (prices(selected) > 0) return false;
+  const texts = [headlineOf(content, title), selected];
   return Boolean(find(part, isPassword)) || texts.some((text) => WORDING[wall].some((wording) => wording.test(text)));
 }
 
