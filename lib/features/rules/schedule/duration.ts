@@ -1,5 +1,5 @@
 import { plain } from "@/lib/core/accounts/fields";
-import { NUMERAL, readNumeral } from "./numerals";
+import { ENGLISH_NUMBERS, NUMERAL, readNumeral } from "./numerals";
 import { addMonths, DAY, HOUR, instantsAt, MINUTE, wallAt } from "./wall";
 
 /** Months and days move the calendar and keep the time of day; `elapsed` is milliseconds. */
@@ -17,9 +17,7 @@ const UNITS: [names: string, field: keyof Duration, size: number][] = [
 ];
 
 const COUNTS: Record<string, number> = {
-  ...Object.fromEntries(
-    "one two three four five six seven eight nine ten eleven twelve".split(" ").map((name, index) => [name, index + 1]),
-  ),
+  ...Object.fromEntries(ENGLISH_NUMBERS.map((name, index) => [name, index + 1])),
   ...{ fifteen: 15, twenty: 20, thirty: 30, forty: 40, fifty: 50, ninety: 90 },
   ...{ a: 1, an: 1, "half a": 0.5, "half an": 0.5, "a half": 0.5, 半: 0.5 },
 };
@@ -42,11 +40,16 @@ export function readDuration(typed: string): Duration | null {
     .replace(ISO, (_, date: string, time = "") => date.replace("m", "mo") + time);
   if (!new RegExp(`^${DURATION}$`).test(text)) return null;
   const sum: Duration = { months: 0, days: 0, elapsed: 0 };
+  let lastPlace = -1;
   for (const [, amount = "", ...rest] of text.matchAll(new RegExp(PART, "g"))) {
     const [halfBefore, halfWithin, name, halfAfter] = rest;
     const count = (COUNTS[amount] ?? readNumeral(amount)) + (halfBefore || halfWithin || halfAfter ? 0.5 : 0);
-    const unit = UNITS.find(([names]) => new RegExp(`^个(?:${names})$`).test(`个${name}`));
-    if (unit) sum[unit[1]] += count * unit[2];
+    const place = UNITS.findIndex(([names]) => new RegExp(`^个(?:${names})$`).test(`个${name}`));
+    const [, field, size = 0] = UNITS[place] ?? [];
+    // Units only get smaller: "20 minutes 5 minutes" is two durations.
+    if (!field || place <= lastPlace) return null;
+    sum[field] += count * size;
+    lastPlace = place;
   }
   const elapsed = Math.round(sum.elapsed + (sum.days % 1) * DAY);
   if (!Number.isInteger(sum.months) || Number.isNaN(elapsed)) return null;

@@ -1,6 +1,8 @@
 const DIGITS = "零一二三四五六七八九";
 const TENS: Record<string, number> = { 十: 10, 百: 100 };
 
+export const ENGLISH_NUMBERS: string[] = "one two three four five six seven eight nine ten eleven twelve".split(" ");
+
 /** A whole number in digits or Chinese numerals, as the source of a pattern. */
 export const NUMERAL = "(?:\\d{1,4}|[零〇一二两三四五六七八九十百]{1,5})";
 
