@@ -42,3 +42,14 @@ export function FileChip({ name, size, url, onRemove }: Props): ReactNode {
     </span>
   );
 }
+
+export function FileChips({ files }: { files: (Props & { url: string })[] }): ReactNode {
+  if (files.length === 0) return null;
+  return (
+    <div className="flex max-w-full flex-wrap gap-2">
+      {files.map((file) => (
+        <FileChip key={file.url} {...file} />
+      ))}
+    </div>
+  );
+}

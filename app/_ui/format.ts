@@ -1,8 +1,18 @@
-/** Cents, and two significant digits below ten cents, where most model calls fall. */
-export function formatUsd(dollars: number): string {
-  if (dollars > 0 && dollars < 0.0001) return "<$0.0001";
-  const decimals = dollars >= 0.1 ? 2 : dollars >= 0.01 ? 3 : 4;
-  return `$${dollars.toLocaleString("en", { minimumFractionDigits: 2, maximumFractionDigits: decimals })}`;
+import { dollars } from "@/lib/platform/money";
+
+/** As in messages, but with two significant digits below ten cents, where most model calls fall. */
+export function formatUsd(usd: number): string {
+  if (usd <= 0 || usd >= 0.1) return dollars(usd);
+  if (usd < 0.0001) return "<$0.0001";
+  return `$${usd.toLocaleString("en", { minimumFractionDigits: 2, maximumFractionDigits: usd >= 0.01 ? 3 : 4 })}`;
+}
+
+/** A number that a check found, which may be a rate of 0.00042 or a count of millions. */
+export function formatValue(value: number): string {
+  return value.toLocaleString("en", {
+    maximumSignificantDigits: 12,
+    notation: Math.abs(value) < 1e15 ? "standard" : "scientific",
+  });
 }
 
 export function formatBytes(bytes: number): string {
@@ -12,4 +22,8 @@ export function formatBytes(bytes: number): string {
     amount /= 1024;
   }
   return `${Number(amount.toFixed(1))} GB`;
+}
+
+export function nameOf({ path }: { path: string }): string {
+  return path.slice(path.lastIndexOf("/") + 1);
 }

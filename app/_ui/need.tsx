@@ -70,7 +70,7 @@ export function NeedActions({ need, keepsHeight = false, onAnswered }: Props): R
     <div className="grid grid-cols-1" data-need-state={latest.state}>
       {(!closed || keepsHeight) && (
         <div className={cx("col-start-1 row-start-1 flex flex-col gap-3", closed && "invisible")}>
-          {options.length > 0 && (
+          {(options.length > 0 || inSettings) && (
             <div className="flex flex-wrap gap-2">
               {options.map((label, index) => (
                 <Button
@@ -84,7 +84,7 @@ export function NeedActions({ need, keepsHeight = false, onAnswered }: Props): R
                 </Button>
               ))}
               {inSettings && (
-                <LinkButton href="/settings" variant="ghost">
+                <LinkButton href={need.kind === "workdays" ? "/settings/workdays" : "/settings"} variant="ghost">
                   {t("settings")}
                 </LinkButton>
               )}

@@ -3,6 +3,13 @@
 import { type ReactNode, useId } from "react";
 import { cx } from "./cx";
 
+/** One segment, for a radio button or a checkbox. */
+export const CHOICE = {
+  label:
+    "relative flex min-h-11 items-center justify-center rounded-control px-2 text-center text-sm text-muted transition-colors hover:text-ink has-checked:bg-canvas has-checked:font-semibold has-checked:text-accent has-checked:shadow-lift dark:has-checked:bg-accent-soft desk:min-h-9",
+  input: "absolute inset-0 size-full cursor-pointer appearance-none rounded-control",
+};
+
 type Props<Value> = {
   label: string;
   hint?: ReactNode;
@@ -32,17 +39,14 @@ export function Segmented<Value extends string>({
         )}
       >
         {options.map((option) => (
-          <label
-            key={option.value}
-            className="relative flex min-h-11 items-center justify-center rounded-control px-2 text-center text-sm text-muted transition-colors hover:text-ink has-checked:bg-canvas has-checked:font-semibold has-checked:text-accent has-checked:shadow-lift dark:has-checked:bg-accent-soft desk:min-h-9"
-          >
+          <label key={option.value} className={CHOICE.label}>
             <input
               type="radio"
               name={name ?? id}
               value={option.value}
               checked={option.value === value}
               onChange={() => onChange(option.value)}
-              className="absolute inset-0 size-full cursor-pointer appearance-none rounded-control"
+              className={CHOICE.input}
             />
             {option.label}
           </label>

@@ -1,6 +1,6 @@
 "use client";
 
-import { Inbox, ListChecks, MessageCircle, Settings2 } from "lucide-react";
+import { CalendarClock, Inbox, ListChecks, MessageCircle, Settings2 } from "lucide-react";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
 import { useTranslations } from "next-intl";
@@ -64,6 +64,10 @@ function Sidebar({ agents, needCount, userName }: Nav & { userName: string }): R
         <ListChecks />
         {t("tasks")}
       </NavLink>
+      <NavLink href="/rules" className={ROW}>
+        <CalendarClock />
+        {t("rules")}
+      </NavLink>
       {needCount > 0 && (
         <NavLink href="/needs" className={ROW}>
           <Inbox />
@@ -83,9 +87,9 @@ function Sidebar({ agents, needCount, userName }: Nav & { userName: string }): R
 }
 
 const TAB =
-  "flex h-12 w-16.5 flex-col items-center justify-center gap-0.5 rounded-full text-[0.6875rem]/3.5 font-medium text-muted transition-colors aria-[current]:bg-raised aria-[current]:text-accent aria-[current]:shadow-lift [&>svg]:size-5";
+  "flex h-12 w-14 flex-col items-center justify-center gap-0.5 rounded-full text-[0.6875rem]/3.5 font-medium text-muted transition-colors aria-[current]:bg-raised aria-[current]:text-accent aria-[current]:shadow-lift min-[24rem]:w-15.5 [&>svg]:size-5";
 
-/** Three tabs keep the centre, and the inbox comes and goes beside them, so nothing moves under a finger. */
+/** Four tabs keep the centre, and the inbox comes and goes beside them, so nothing moves under a finger. */
 function Tabs({ agents, needCount }: Nav): ReactNode {
   const t = useTranslations("common.nav");
   const pathname = usePathname();
@@ -107,6 +111,10 @@ function Tabs({ agents, needCount }: Nav): ReactNode {
           <ListChecks />
           {t("tasks")}
         </NavLink>
+        <NavLink href="/rules" className={TAB}>
+          <CalendarClock />
+          {t("rules")}
+        </NavLink>
         <NavLink href="/settings" className={TAB}>
           <Settings2 />
           {t("settings")}
@@ -115,7 +123,7 @@ function Tabs({ agents, needCount }: Nav): ReactNode {
       {needCount > 0 && (
         <NavLink
           href="/needs"
-          className="relative me-3.5 flex size-12 animate-appear items-center justify-center justify-self-end rounded-full bg-accent-soft text-accent aria-[current]:bg-raised aria-[current]:shadow-lift"
+          className="relative me-2.5 flex size-12 animate-appear items-center justify-center justify-self-end rounded-full bg-accent-soft text-accent aria-[current]:bg-raised aria-[current]:shadow-lift"
         >
           <Inbox className="size-5" />
           <span className="sr-only">{t("needs")}</span>

@@ -17,6 +17,14 @@ const LOOKS = {
   undelivered: ["text-danger", HOLLOW],
   done: ["text-muted", "bg-accent"],
   stopped: ["text-muted", "bg-edge"],
+  observing: ["text-accent", HOLLOW],
+  paused: ["text-warn", SOLID],
+  ended: ["text-muted", "bg-edge"],
+  sent: ["text-ink", "bg-accent"],
+  silent: ["text-muted", "bg-edge"],
+  would_send: ["text-accent", HOLLOW],
+  would_stay_silent: ["text-muted", HOLLOW],
+  skipped: ["text-muted", HOLLOW],
 } as const;
 
 export function StatusChip({ status }: { status: keyof typeof LOOKS }): ReactNode {

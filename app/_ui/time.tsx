@@ -1,6 +1,6 @@
 "use client";
 
-import { useFormatter, useNow, useTranslations } from "next-intl";
+import { type DateTimeFormatOptions, useFormatter, useNow, useTranslations } from "next-intl";
 import { type ReactNode, useSyncExternalStore } from "react";
 
 const TICK = 30_000;
@@ -16,23 +16,45 @@ function lastTick(): number {
   return Math.floor(Date.now() / TICK) * TICK;
 }
 
-type Props = { at: Date | string; format?: "relative" | "absolute" | "clock"; className?: string };
+/** As a schedule is worded: by the weekday, and on the 24-hour clock. */
+const SCHEDULED = {
+  weekday: "short",
+  month: "short",
+  day: "numeric",
+  hour: "2-digit",
+  minute: "2-digit",
+  hourCycle: "h23",
+} as const;
+
+type Props = {
+  at: Date | string;
+  format?: "relative" | "absolute" | "clock" | "scheduled";
+  /** In place of the user's zone. */
+  zone?: string;
+  className?: string;
+};
 
 /** An instant in the user's zone. It hydrates with the server's "now", then follows the browser's. */
-export function Time({ at, format = "relative", className }: Props): ReactNode {
+export function Time({ at, format = "relative", zone, className }: Props): ReactNode {
   const t = useTranslations("common");
   const formatter = useFormatter();
   const served = useNow().getTime();
   const now = useSyncExternalStore(everyTick, lastTick, () => served);
   const date = new Date(at);
   const distance = Math.abs(now - date.getTime());
-  const full = formatter.dateTime(date, { dateStyle: "medium", timeStyle: "short" });
+  const inZone = (options: DateTimeFormatOptions, instant = date): string =>
+    formatter.dateTime(instant, zone ? { ...options, timeZone: zone } : options);
+  const full = inZone({ dateStyle: "medium", timeStyle: "short" });
 
   function text(): string {
     if (format === "absolute") return full;
-    if (format === "clock") return formatter.dateTime(date, { timeStyle: "short" });
+    if (format === "clock") return inZone({ timeStyle: "short" });
+    if (format === "scheduled") {
+      const thisYear = inZone({ year: "numeric" }) === inZone({ year: "numeric" }, new Date(now));
+      return inZone(thisYear ? SCHEDULED : { ...SCHEDULED, year: "numeric" });
+    }
     if (distance < MINUTE) return t("justNow");
-    return distance < WEEK ? formatter.relativeTime(date, now) : formatter.dateTime(date, { dateStyle: "medium" });
+    return distance < WEEK ? formatter.relativeTime(date, now) : inZone({ dateStyle: "medium" });
   }
 
   // Node and browsers ship different locale data, down to the kind of space before "PM".

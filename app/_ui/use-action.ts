@@ -4,7 +4,7 @@ import { useState } from "react";
 
 const LARGEST_BODY = 1024 * 1024;
 
-type Result<Value> = { ok: true; value: Value } | { ok: false; code: string; message: string };
+export type Result<Value> = { ok: true; value: Value } | { ok: false; code: string; message: string };
 
 type Action<Input, Value> = {
   run(input: Input): Promise<Result<Value>>;

@@ -10,15 +10,16 @@ import { Markdown } from "@/app/_ui/markdown";
 import { NeedActions } from "@/app/_ui/need";
 import { Time } from "@/app/_ui/time";
 import type { Need } from "@/lib/core/needs/needs";
-import { useKept } from "./use-kept";
+import { useSeen } from "./use-seen";
 
-function Subject({ need: { id, title, taskId, createdAt } }: { need: Need }): ReactNode {
+function Subject({ need: { id, title, taskId, ruleId, createdAt } }: { need: Need }): ReactNode {
+  const href = taskId ? `/tasks/${taskId}` : ruleId && `/rules/${ruleId}`;
   return (
     <div className="flex min-h-11 items-center justify-between gap-4 text-xs text-muted desk:min-h-7">
       <h2 id={`need-${id}`} className="min-w-0 font-medium">
-        {taskId ? (
+        {href ? (
           <Link
-            href={`/tasks/${taskId}`}
+            href={href}
             prefetch={false}
             className="flex min-h-11 items-center gap-0.5 rounded-md hover:text-ink desk:min-h-7"
           >
@@ -36,7 +37,7 @@ function Subject({ need: { id, title, taskId, createdAt } }: { need: Need }): Re
 
 export function Inbox({ needs }: { needs: Need[] }): ReactNode {
   const t = useTranslations("needs");
-  const rows = useKept(needs);
+  const rows = useSeen(needs);
   const list = useRef<HTMLUListElement>(null);
 
   // The row takes the focus, not its first button, so that a second Enter answers nothing unread.

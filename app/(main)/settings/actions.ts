@@ -7,7 +7,8 @@ import { updateSettings } from "@/lib/core/accounts/settings";
 import { createToken, revokeToken } from "@/lib/core/accounts/tokens";
 import { createAgent, deleteAgent, updateAgent } from "@/lib/core/agents/agents";
 import { createProvider, deleteProvider, updateProvider } from "@/lib/core/agents/providers";
-import { listProviderModels, type ProviderTest, testProvider } from "@/lib/core/runs/test-provider";
+import { type ProviderTest, testProvider } from "@/lib/core/runs/test-provider";
+import { setWorkdays } from "@/lib/features/rules/workdays";
 import { type SearchTest, testSearch, updateSearchSettings } from "@/lib/features/web/search-settings";
 
 type Answer<Value = object> = Promise<ActionResult<Value>>;
@@ -26,10 +27,6 @@ export async function deleteProviderAction(input: unknown): Answer {
 
 export async function testProviderAction(input: unknown): Answer<ProviderTest> {
   return act(testProvider, input);
-}
-
-export async function listProviderModelsAction(input: unknown): Answer<string[]> {
-  return act(listProviderModels, input);
 }
 
 export async function createAgentAction(input: unknown): Answer {
@@ -62,6 +59,10 @@ export async function updateNetworkAction(input: unknown): Answer {
 
 export async function updateSettingsAction(input: unknown): Answer {
   return act(updateSettings, input);
+}
+
+export async function setWorkdaysAction(input: unknown): Answer {
+  return act(setWorkdays, input);
 }
 
 export async function changePasswordAction(input: unknown): Answer {

@@ -1,14 +1,14 @@
-import { Bot, ChevronRight, CircleUser, Cpu, Globe, Search } from "lucide-react";
+import { Bot, CalendarDays, ChevronRight, CircleUser, Cpu, Globe, Search } from "lucide-react";
 import type { Metadata } from "next";
 import { getTranslations } from "next-intl/server";
 import type { ReactNode } from "react";
 import { load, requireUser } from "@/app/_server/page";
 import { Page, PageHeader } from "@/app/_ui/frame";
 import { List, Row } from "@/app/_ui/row";
+import { loadAgents, loadProviders } from "@/app/(main)/load";
 import { getSearchSettings } from "@/lib/features/web/search-settings";
 import type { Area } from "./frame";
 import { LANGUAGES } from "./general/languages";
-import { loadAgents, loadProviders } from "./load";
 
 export async function generateMetadata(): Promise<Metadata> {
   return { title: (await getTranslations("common"))("nav.settings") };
@@ -23,6 +23,7 @@ export default async function SettingsIndex(): Promise<ReactNode> {
     ["models", Cpu, providers.map(({ model }) => model.name).join(" · ") || t("settings.models.none")],
     ["agents", Bot, agents.map(({ name }) => name).join(" · ")],
     ["search", Search, engine],
+    ["workdays", CalendarDays, t("settings.workdays.summary")],
     ["general", Globe, `${LANGUAGES[user.locale]} · ${user.timezone}`],
     ["account", CircleUser, user.name],
   ];

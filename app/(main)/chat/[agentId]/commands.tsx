@@ -1,7 +1,7 @@
 import { useTranslations } from "next-intl";
 import { type ComponentProps, type KeyboardEvent, type ReactNode, useId, useState } from "react";
 
-const NAMES = ["tasks", "needs", "stop", "new", "help"] as const;
+const NAMES = ["tasks", "needs", "remind", "stop", "new", "help"] as const;
 
 type Commands = {
   menu: ReactNode;
@@ -21,9 +21,15 @@ export function useCommands(text: string, on: { run(command: string): void; fill
   const names = typed === undefined || moved.closed ? [] : NAMES.filter((name) => name.startsWith(typed));
   const active = names.at(moved.by % names.length);
 
+  function pick(name: (typeof NAMES)[number]): void {
+    // A reminder is nothing without its time and words.
+    if (name === "remind") on.fill(`/${name} `);
+    else on.run(`/${name}`);
+  }
+
   function takes({ key, shiftKey }: KeyboardEvent): boolean {
     if (!active || shiftKey) return false;
-    if (key === "Enter") on.run(`/${active}`);
+    if (key === "Enter") pick(active);
     else if (key === "Tab") on.fill(`/${active} `);
     else if (key === "Escape") setMoved({ ...moved, closed: true });
     else if (key === "ArrowDown") setMoved({ ...moved, by: moved.by + 1 });
@@ -48,10 +54,10 @@ export function useCommands(text: string, on: { run(command: string): void; fill
           tabIndex={-1}
           aria-selected={name === active}
           onMouseDown={(event) => event.preventDefault()}
-          onClick={() => on.run(`/${name}`)}
+          onClick={() => pick(name)}
           className="flex min-h-11 items-center gap-3 rounded-control px-3 text-start text-sm hover:bg-fill aria-selected:bg-fill desk:min-h-9"
         >
-          <span className="w-14 shrink-0 font-medium">/{name}</span>
+          <span className="w-16 shrink-0 font-medium">/{name}</span>
           <span className="truncate text-muted">{t(name)}</span>
         </button>
       ))}

@@ -1,4 +1,4 @@
-import { ArrowUp, LoaderCircle, Paperclip, Reply, X } from "lucide-react";
+import { ArrowUp, Paperclip, Reply, X } from "lucide-react";
 import { useTranslations } from "next-intl";
 import {
   type ClipboardEvent,
@@ -11,12 +11,10 @@ import {
   useRef,
 } from "react";
 import { IconButton } from "@/app/_ui/button";
-import { FileChip } from "@/app/_ui/file-chip";
 import { Notice } from "@/app/_ui/notice";
+import { UploadChips, UploadInput, useUploads } from "@/app/_ui/uploads";
 import { useCommands } from "./commands";
-import { BLANK, Draft, useKept } from "./draft";
-import { nameOf } from "./files";
-import { useUploads } from "./use-uploads";
+import { BLANK, Draft, useStored } from "./draft";
 
 /** Safari ends a composition before the Enter that ended it arrives, and marks that key only with this code. */
 const COMPOSING = 229;
@@ -50,7 +48,7 @@ type Props = { agentId: string; longest: number; onSend(draft: Draft): void; ref
 
 export function Composer({ agentId, longest, onSend, ref }: Props): ReactNode {
   const t = useTranslations("chat.composer");
-  const [draft, setDraft] = useKept(`errand.draft.${agentId}`, Draft, BLANK);
+  const [draft, setDraft] = useStored(`errand.draft.${agentId}`, Draft, BLANK);
   const { text, files, quote } = draft;
   const area = useRef<HTMLTextAreaElement>(null);
   const picker = useRef<HTMLInputElement>(null);
@@ -130,42 +128,17 @@ export function Composer({ agentId, longest, onSend, ref }: Props): ReactNode {
       )}
       <div className="rounded-[1.625rem] bg-raised p-1 shadow-float outline-edge has-[textarea:focus]:outline-1 desk:p-2">
         {quote && <Replying quote={quote} onCancel={() => change({ quote: null })} />}
-        {files.length + uploads.uploading.length > 0 && (
-          <div className="flex max-h-36 flex-wrap gap-2 overflow-y-auto p-2 desk:p-1 desk:pb-2">
-            {files.map((file) => (
-              <FileChip
-                key={file.path}
-                name={nameOf(file)}
-                size={file.size}
-                onRemove={() => change({ files: files.filter((other) => other !== file) })}
-              />
-            ))}
-            {uploads.uploading.map(({ id, name, cancel }) => (
-              <span key={id} className="flex min-w-0 items-center gap-2">
-                <FileChip name={name} onRemove={cancel} />
-                <LoaderCircle
-                  role="img"
-                  aria-label={t("uploading", { name })}
-                  className="size-4 text-muted motion-safe:animate-spin"
-                />
-              </span>
-            ))}
-          </div>
-        )}
+        <UploadChips
+          files={files}
+          uploads={uploads}
+          onChange={(kept) => change({ files: kept })}
+          className="flex max-h-36 flex-wrap gap-2 overflow-y-auto p-2 desk:p-1 desk:pb-2"
+        />
         <div className="flex items-end gap-1">
           <IconButton label={t("attach")} onClick={() => picker.current?.click()}>
             <Paperclip />
           </IconButton>
-          <input
-            ref={picker}
-            type="file"
-            multiple
-            hidden
-            onChange={({ target }) => {
-              uploads.attach([...(target.files ?? [])]);
-              target.value = "";
-            }}
-          />
+          <UploadInput ref={picker} uploads={uploads} />
           <textarea
             ref={area}
             rows={1}
@@ -190,14 +163,6 @@ export function Composer({ agentId, longest, onSend, ref }: Props): ReactNode {
           </IconButton>
         </div>
       </div>
-      {uploads.dragging && (
-        <div className="pointer-events-none fixed inset-0 z-20 animate-appear bg-canvas/90 p-4 md:start-60">
-          <p className="flex h-full items-center justify-center gap-2 rounded-3xl border-2 border-dashed border-accent font-medium text-accent">
-            <Paperclip className="size-5" />
-            {t("drop")}
-          </p>
-        </div>
-      )}
     </div>
   );
 }

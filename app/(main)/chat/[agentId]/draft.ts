@@ -1,7 +1,6 @@
 import { type Dispatch, type SetStateAction, useEffect, useState } from "react";
 import * as z from "zod/mini";
-
-export const Attached = z.object({ path: z.string(), size: z.number() });
+import { Attached } from "@/app/_ui/uploads";
 
 export const Draft = z.object({
   text: z.string(),
@@ -31,7 +30,7 @@ function write(key: string, json: string | null): void {
 }
 
 /** State that outlives a reload. The server cannot know it, so it is `empty` until the page has hydrated. */
-export function useKept<Value>(
+export function useStored<Value>(
   key: string,
   schema: z.ZodMiniType<Value>,
   empty: Value,

@@ -1,12 +1,12 @@
 const LENGTH = 200;
 
-/** The bold line that names the task at the head of its result or question. */
-export const TASK_TITLE = /^\*\*#\d+ .*?\*\*\s+/;
+/** The bold line that names the task or rule at the head of its result or question. */
+export const TITLE = /^\*\*([#R]\d+ .*?)\*\*\s+/;
 
 /** The start of a message as one plain line, for a quote. It ends before a table or a receipt. */
 export function excerpt(markdown: string): string {
   const plain = markdown
-    .replace(TASK_TITLE, "")
+    .replace(TITLE, "")
     .slice(0, 2 * LENGTH)
     .replace(/\s(\|[^|]*\|.*\s*\| ?:?-|▸ )[\s\S]*/, "")
     .replace(/!?\[([^\]]*)\]\([^)]*\)?/g, "$1")

@@ -1,14 +1,11 @@
 import type { ReactNode } from "react";
 import { cx } from "@/app/_ui/cx";
 import { FileChip } from "@/app/_ui/file-chip";
+import { nameOf } from "@/app/_ui/format";
 import { fileUrl } from "@/lib/features/workspace/url";
 import type { FileRef } from "@/lib/platform/files/types";
 
 const PICTURE = /\.(png|jpe?g|gif|webp)$/i;
-
-export function nameOf({ path }: FileRef): string {
-  return path.slice(path.lastIndexOf("/") + 1);
-}
 
 type Props = { agentId: string; files: FileRef[]; className?: string };
 

@@ -1,10 +1,11 @@
-import { ChevronRight, CornerDownRight, Reply } from "lucide-react";
+import { Bell, ChevronRight, CornerDownRight, Reply } from "lucide-react";
 import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { memo, type ReactNode } from "react";
 import { Button, IconButton } from "@/app/_ui/button";
 import { CopyButton } from "@/app/_ui/copy-button";
 import { cx } from "@/app/_ui/cx";
+import { nameOf } from "@/app/_ui/format";
 import { Markdown } from "@/app/_ui/markdown";
 import { NeedActions } from "@/app/_ui/need";
 import { StatusChip } from "@/app/_ui/status-chip";
@@ -14,12 +15,12 @@ import type { Task } from "@/lib/features/tasks/views";
 import { fileUrl } from "@/lib/features/workspace/url";
 import type { FileRef } from "@/lib/platform/files/types";
 import type { Draft } from "./draft";
-import { excerpt, TASK_TITLE } from "./excerpt";
-import { Files, nameOf } from "./files";
+import { excerpt, TITLE } from "./excerpt";
+import { Files } from "./files";
 import type { Outgoing } from "./use-sending";
 
 /** Starts each closing line of a reply that code wrote about what a tool did. */
-const RECEIPT = "\n\n▸ ";
+const RECEIPT = /(?:^|\n\n)▸ /;
 
 const ARTICLE =
   "group/message -mx-3 scroll-my-4 rounded-2xl px-3 py-1.5 outline-none transition-colors duration-700 data-marked:bg-accent-soft data-marked:duration-0";
@@ -83,32 +84,61 @@ function Bubble({ agentId, onReveal, said, beside }: Place & { said: Said; besid
   );
 }
 
+const SOURCE =
+  "-mt-2 -mb-1.5 flex min-h-11 w-fit max-w-full items-center gap-1 rounded-md text-sm font-medium text-muted desk:my-0 desk:min-h-7";
+
+/** Heads a message with the task or rule that it came from. */
+function Source({ href, icon, children }: { href: string | null; icon?: ReactNode; children: string }): ReactNode {
+  const name = (
+    <>
+      {icon}
+      <span className="truncate">{children}</span>
+    </>
+  );
+  if (!href) return <p className={SOURCE}>{name}</p>;
+  return (
+    <Link href={href} prefetch={false} className={cx(SOURCE, "hover:text-ink")}>
+      {name}
+      <ChevronRight className="size-3.5" />
+    </Link>
+  );
+}
+
+/** The person's own words, so they stay as they were typed. */
+function Reminder({ message: { text, ruleId } }: { message: MessageItem }): ReactNode {
+  const t = useTranslations("chat");
+  return (
+    <>
+      <Source href={ruleId && `/rules/${ruleId}`} icon={<Bell className="me-0.5 size-3.5 text-accent" />}>
+        {t("reminder")}
+      </Source>
+      <p className="whitespace-pre-wrap">{text}</p>
+    </>
+  );
+}
+
+function sourceOf({ class: kind, text, task, ruleId }: MessageItem): { href: string; name: string } | null {
+  const title = kind === "reply" ? undefined : TITLE.exec(text)?.[1];
+  if (title === undefined) return null;
+  if (task) return { href: `/tasks/${task.id}`, name: `#${task.number} ${task.title}` };
+  return ruleId ? { href: `/rules/${ruleId}`, name: excerpt(title) } : null;
+}
+
 function AgentWords({ agentId, message }: { agentId: string; message: MessageItem }): ReactNode {
-  const { text, files, task, need } = message;
-  const titled = message.class !== "reply" && task !== null && TASK_TITLE.test(text);
+  const { text, files, need } = message;
+  const source = sourceOf(message);
   const [words = "", ...receipts] =
-    message.class === "reply" ? text.split(RECEIPT) : [titled ? text.replace(TASK_TITLE, "") : text];
+    message.class === "reply" ? text.split(RECEIPT) : [source ? text.replace(TITLE, "") : text];
   const embedded = [...words.matchAll(/!\[[^\]\n]{0,200}\]\(([^)\n]{1,500})\)/g)].map(([, target]) => target).join();
   return (
     <>
-      {titled && (
-        <Link
-          href={`/tasks/${task.id}`}
-          prefetch={false}
-          className="-mt-2 -mb-1.5 flex min-h-11 w-fit max-w-full items-center gap-1 rounded-md text-sm font-medium text-muted hover:text-ink desk:my-0 desk:min-h-7"
-        >
-          <span className="truncate">
-            #{task.number} {task.title}
-          </span>
-          <ChevronRight className="size-3.5" />
-        </Link>
-      )}
+      {source && <Source href={source.href}>{source.name}</Source>}
       <Prose agentId={agentId} text={words} files={files} />
       {receipts.map((line) => (
-        <p key={line} className="mt-1 flex gap-1.5 text-sm text-muted">
+        <div key={line} className="mt-1 flex gap-1.5 text-sm text-muted *:min-w-0">
           <CornerDownRight className="mt-1 size-3.5" />
-          {excerpt(line)}
-        </p>
+          <Prose agentId={agentId} text={line} />
+        </div>
       ))}
       <Files agentId={agentId} files={files.filter((file) => !embedded.includes(nameOf(file)))} className="mt-3" />
       {need && (
@@ -163,8 +193,17 @@ export function Message({ message, next, agentName, onReply, ...place }: Props):
   }
   return (
     <article {...frame} className={cx(ARTICLE, "pb-0")}>
-      <AgentWords agentId={place.agentId} message={message} />
-      <div className={cx("-ms-3 flex items-center text-xs text-muted desk:-ms-2", message.class !== "result" && SHY)}>
+      {message.class === "reminder" ? (
+        <Reminder message={message} />
+      ) : (
+        <AgentWords agentId={place.agentId} message={message} />
+      )}
+      <div
+        className={cx(
+          "-ms-3 flex items-center text-xs text-muted desk:-ms-2",
+          !["result", "reminder"].includes(message.class) && SHY,
+        )}
+      >
         {reply}
         <CopyButton text={text} />
         <Time at={createdAt} className="ms-2" />

@@ -4,7 +4,7 @@ import { newKey } from "@/app/_ui/new-key";
 import { useAction } from "@/app/_ui/use-action";
 import type { TimelineItem } from "@/lib/features/chat/timeline";
 import { sendMessageAction } from "./actions";
-import { Draft, useKept } from "./draft";
+import { Draft, useStored } from "./draft";
 
 const Outgoing = z.object({
   key: z.string(),
@@ -41,7 +41,7 @@ function hasArrived({ id, error, after, draft }: Outgoing, item: TimelineItem): 
 
 /** A message shows at once and is kept until the server has it. Every try has the same key, so none doubles it. */
 export function useSending(agentId: string, items: TimelineItem[]): Sending {
-  const [all, setAll] = useKept(`errand.unsent.${agentId}`, Kept, NONE);
+  const [all, setAll] = useStored(`errand.unsent.${agentId}`, Kept, NONE);
   const { run } = useAction(sendMessageAction);
   const inFlight = useRef(new Set<string>());
   const outgoing = all.filter((each) => !items.some((item) => hasArrived(each, item)));

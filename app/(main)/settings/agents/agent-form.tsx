@@ -5,6 +5,8 @@ import { type ReactNode, useState } from "react";
 import { cx } from "@/app/_ui/cx";
 import { Field, Input, Textarea } from "@/app/_ui/field";
 import { Fold } from "@/app/_ui/fold";
+import { ModelPicker } from "@/app/_ui/model-picker";
+import { NumberField } from "@/app/_ui/number-field";
 import { Segmented } from "@/app/_ui/segmented";
 import type { Agent } from "@/lib/core/agents/agents";
 import { LEVELS } from "@/lib/core/agents/level";
@@ -12,9 +14,8 @@ import type { ModelChoice } from "@/lib/core/agents/model-choice";
 import type { Provider } from "@/lib/core/agents/providers";
 import { readNumber } from "@/lib/platform/numbers";
 import { createAgentAction, updateAgentAction } from "../actions";
-import { ContextField, NumberField } from "../number-field";
+import { ContextField } from "../context-field";
 import { SaveForm } from "../save-form";
-import { ModelPicker } from "./model-picker";
 
 const TUNING = ["contextTokens", "temperature", "maxOutputTokens", "timeoutSeconds"] as const;
 

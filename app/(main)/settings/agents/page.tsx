@@ -4,9 +4,9 @@ import { getTranslations } from "next-intl/server";
 import type { ReactNode } from "react";
 import { Avatar } from "@/app/_ui/avatar";
 import { List, Row } from "@/app/_ui/row";
+import { loadAgents, loadProviders } from "@/app/(main)/load";
 import { AddLink } from "../add-link";
 import { metadataOf, SettingsPage } from "../frame";
-import { loadAgents, loadProviders } from "../load";
 
 export function generateMetadata(): Promise<Metadata> {
   return metadataOf("agents");
@@ -18,13 +18,15 @@ export default async function AgentsPage(): Promise<ReactNode> {
   return (
     <SettingsPage title={t("title")} description={t("lead")}>
       <List>
-        {agents.map(({ id, name, model, level }) => (
+        {agents.map(({ id, name, model, level, backgroundPaused }) => (
           <Row
             key={id}
             href={`/settings/agents/${id}`}
             title={name}
             leading={<Avatar name={name} />}
-            detail={[(model ?? usual?.model)?.name, t(`levels.${level}`)].filter(Boolean).join(" · ")}
+            detail={[(model ?? usual?.model)?.name, t(`levels.${level}`), backgroundPaused && t("paused")]
+              .filter(Boolean)
+              .join(" · ")}
             trailing={<ChevronRight className="size-4" />}
           />
         ))}

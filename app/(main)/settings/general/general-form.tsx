@@ -1,15 +1,15 @@
 "use client";
 
 import { useTranslations } from "next-intl";
-import { type ReactNode, useEffect, useState } from "react";
-import { Field, Select } from "@/app/_ui/field";
+import { type ReactNode, useState } from "react";
 import { Fold } from "@/app/_ui/fold";
+import { NumberField } from "@/app/_ui/number-field";
 import { Segmented } from "@/app/_ui/segmented";
+import { ZoneField } from "@/app/_ui/zone-field";
 import type { Settings } from "@/lib/core/accounts/settings";
 import { LOCALES } from "@/lib/platform/i18n";
 import { readNumber } from "@/lib/platform/numbers";
 import { updateSettingsAction } from "../actions";
-import { NumberField } from "../number-field";
 import { SaveForm } from "../save-form";
 import { LANGUAGES } from "./languages";
 
@@ -23,9 +23,6 @@ export function GeneralForm({ settings, zones }: { settings: Settings; zones: st
   const t = useTranslations("settings");
   const [locale, setLocale] = useState(settings.locale);
   const [timezone, setTimezone] = useState(settings.timezone);
-  const [deviceZone, setDeviceZone] = useState(timezone);
-
-  useEffect(() => setDeviceZone(Intl.DateTimeFormat().resolvedOptions().timeZone), []);
 
   function save(values: Record<string, string>): ReturnType<typeof updateSettingsAction> {
     const numbers = Object.keys(LIMITS).map((name) => [name, readNumber(values[name])]);
@@ -45,16 +42,7 @@ export function GeneralForm({ settings, zones }: { settings: Settings; zones: st
         value={locale}
         onChange={setLocale}
       />
-      <Field
-        label={t("general.timezone")}
-        hint={deviceZone !== timezone && t("general.deviceZone", { zone: deviceZone })}
-      >
-        <Select value={timezone} onChange={({ target }) => setTimezone(target.value)}>
-          {[...new Set([deviceZone, timezone, "UTC", ...zones])].sort().map((zone) => (
-            <option key={zone}>{zone}</option>
-          ))}
-        </Select>
-      </Field>
+      <ZoneField zones={zones} value={timezone} onChange={setTimezone} />
       <div className="grid gap-5 sm:grid-cols-2">
         {number("taskBudgetUsd")}
         {number("maxRunningTasks")}

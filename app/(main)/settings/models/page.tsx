@@ -3,9 +3,9 @@ import type { Metadata } from "next";
 import { getTranslations } from "next-intl/server";
 import type { ReactNode } from "react";
 import { List, Row } from "@/app/_ui/row";
+import { loadProviders } from "@/app/(main)/load";
 import { AddLink } from "../add-link";
 import { metadataOf, SettingsPage } from "../frame";
-import { loadProviders } from "../load";
 
 export function generateMetadata(): Promise<Metadata> {
   return metadataOf("models");

@@ -4,13 +4,14 @@ import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { Field, Select } from "@/app/_ui/field";
 import { Fold } from "@/app/_ui/fold";
+import { ModelNameField } from "@/app/_ui/model-name-field";
+import { NumberField } from "@/app/_ui/number-field";
 import { Segmented } from "@/app/_ui/segmented";
 import { PRESETS } from "@/lib/adapters/models/presets";
 import { PRESET_IDS } from "@/lib/adapters/models/types";
 import type { Provider } from "@/lib/core/agents/providers";
+import { ContextField } from "../context-field";
 import { AddressField, KeyField, keyFate } from "../endpoint-fields";
-import { ModelNameField } from "../model-name-field";
-import { ContextField, NumberField } from "../number-field";
 import type { ProviderDraft } from "./use-provider-draft";
 
 type Props = { form: ProviderDraft; provider?: Provider };

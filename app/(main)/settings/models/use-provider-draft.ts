@@ -1,10 +1,11 @@
 import { useRef, useState } from "react";
+import { listProviderModelsAction } from "@/app/_ui/model-action";
 import { useAction } from "@/app/_ui/use-action";
 import type { PresetId } from "@/lib/adapters/models/types";
 import type { ModelSpec } from "@/lib/core/agents/model-choice";
 import type { Provider } from "@/lib/core/agents/providers";
 import type { ProviderTest } from "@/lib/core/runs/test-provider";
-import { checkNetworkAction, listProviderModelsAction, testProviderAction } from "../actions";
+import { checkNetworkAction, testProviderAction } from "../actions";
 import {
   connectionOf,
   type Draft,

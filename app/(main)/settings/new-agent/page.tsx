@@ -2,9 +2,9 @@ import type { Metadata } from "next";
 import { getTranslations } from "next-intl/server";
 import type { ReactNode } from "react";
 import { requireUser } from "@/app/_server/page";
+import { loadProviders } from "@/app/(main)/load";
 import { AgentForm } from "../agents/agent-form";
 import { metadataOf, SettingsPage } from "../frame";
-import { loadProviders } from "../load";
 
 export function generateMetadata(): Promise<Metadata> {
   return metadataOf("agents");

@@ -3,10 +3,9 @@
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { Button } from "@/app/_ui/button";
-import { cx } from "@/app/_ui/cx";
+import { Meter } from "@/app/_ui/cost";
 import { Field, Input } from "@/app/_ui/field";
 import { Form } from "@/app/_ui/form";
-import { formatUsd } from "@/app/_ui/format";
 import { Section } from "@/app/_ui/frame";
 import { useAction } from "@/app/_ui/use-action";
 import type { Task } from "@/lib/features/tasks/views";
@@ -39,11 +38,9 @@ function Limit({ id, budgetUsd, onSaved }: Pick<Props, "id" | "budgetUsd"> & { o
   );
 }
 
-export function Budget({ id, spentUsd, budgetUsd, unpricedTokens: tokens }: Props): ReactNode {
+export function Budget({ id, ...spend }: Props): ReactNode {
   const t = useTranslations();
   const [editing, setEditing] = useState(false);
-  const share = spentUsd < budgetUsd ? spentUsd / budgetUsd : 1;
-  const amounts = { spent: formatUsd(spentUsd), limit: formatUsd(budgetUsd) };
   return (
     <Section
       id="budget"
@@ -56,25 +53,8 @@ export function Budget({ id, spentUsd, budgetUsd, unpricedTokens: tokens }: Prop
         </div>
       }
     >
-      <div className="flex flex-col gap-2.5">
-        <p className="text-sm tabular-nums">
-          {tokens > 0
-            ? t("tasks.unpriced", { tokens })
-            : t(spentUsd > 0 ? "tasks.budget.spent" : "tasks.budget.unspent", amounts)}
-        </p>
-        <div className="h-1.5 overflow-hidden rounded-full bg-fill">
-          <div
-            style={{ width: `${share * 100}%` }}
-            className={cx(
-              "h-full rounded-full transition-[width]",
-              share < 1 ? "bg-accent" : "bg-warn",
-              share > 0 && "min-w-1.5",
-            )}
-          />
-        </div>
-        {tokens > 0 && <p className="text-xs text-muted">{t("tasks.budget.counted", amounts)}</p>}
-      </div>
-      {editing && <Limit id={id} budgetUsd={budgetUsd} onSaved={() => setEditing(false)} />}
+      <Meter {...spend} />
+      {editing && <Limit id={id} budgetUsd={spend.budgetUsd} onSaved={() => setEditing(false)} />}
     </Section>
   );
 }

@@ -1,10 +1,11 @@
 "use client";
 
-import { Download, RotateCw, Square } from "lucide-react";
+import { RotateCw, Square } from "lucide-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useRef, useState } from "react";
-import { Button, LinkButton } from "@/app/_ui/button";
+import { Button } from "@/app/_ui/button";
 import { cx } from "@/app/_ui/cx";
+import { HeaderTools } from "@/app/_ui/header-tools";
 import { newKey } from "@/app/_ui/new-key";
 import { Notice } from "@/app/_ui/notice";
 import { ReplyBox } from "@/app/_ui/reply-box";
@@ -18,24 +19,19 @@ const MOVES = {
 
 export type Move = keyof typeof MOVES;
 
-/** The buttons share the line of the header's back link, so the parent must be positioned. */
 export function Controls({ id, move }: { id: string; move: Move | null }): ReactNode {
   const t = useTranslations("tasks");
   const { run, pending, error } = useAction((chosen: Move) => MOVES[chosen].action({ id }));
   return (
     <>
-      <div className="absolute -end-3.5 -top-4 flex h-11 items-center md:-top-11">
+      <HeaderTools exportHref={`/api/v1/tasks/${id}/export`}>
         {move && (
           <Button variant="ghost" pending={pending} onClick={() => run(move)}>
             {MOVES[move].icon}
             {t(move)}
           </Button>
         )}
-        <LinkButton href={`/api/v1/tasks/${id}/export`} variant="ghost" download>
-          <Download />
-          {t("export")}
-        </LinkButton>
-      </div>
+      </HeaderTools>
       {error && move && (
         <Notice tone="danger" className="mt-4">
           {error}

@@ -1,6 +1,6 @@
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { FileChip } from "@/app/_ui/file-chip";
+import { FileChips } from "@/app/_ui/file-chip";
 import { Fold } from "@/app/_ui/fold";
 import { formatBytes } from "@/app/_ui/format";
 import { Section } from "@/app/_ui/frame";
@@ -18,17 +18,6 @@ export function linkedFiles({ agentId, folder }: TaskDetails, files: FileRef[]):
     const from = path.startsWith(`${folder.path}/`) ? folder.path.length : path.lastIndexOf("/");
     return { name: path.slice(from + 1), size, url: fileUrl(agentId, path) };
   });
-}
-
-export function FileChips({ files }: { files: Linked[] }): ReactNode {
-  if (files.length === 0) return null;
-  return (
-    <div className="flex max-w-full flex-wrap gap-2">
-      {files.map((file) => (
-        <FileChip key={file.url} {...file} />
-      ))}
-    </div>
-  );
 }
 
 export function Folder({ task }: { task: TaskDetails }): ReactNode {

@@ -3,12 +3,13 @@ import type { Metadata } from "next";
 import { getTranslations } from "next-intl/server";
 import { cache, type ReactNode } from "react";
 import { load } from "@/app/_server/page";
+import { Cost } from "@/app/_ui/cost";
 import { Page, PageHeader } from "@/app/_ui/frame";
 import { StatusChip } from "@/app/_ui/status-chip";
 import { Time } from "@/app/_ui/time";
 import { listAgents } from "@/lib/core/agents/agents";
 import { getTaskDetails, type TaskDetails } from "@/lib/features/tasks/views";
-import { Cost } from "../cost";
+import { PausedAgents } from "../../paused-agents";
 import { Budget } from "./budget";
 import { Continue, Controls, type Move } from "./controls";
 import { Folder } from "./files";
@@ -17,8 +18,7 @@ import { Story } from "./story";
 
 type Props = { params: Promise<{ id: string }> };
 
-// No id is this long, so a longer one is not found rather than invalid.
-const loadTask = cache((id: string) => load(getTaskDetails, { id: id.slice(0, 100) }));
+const loadTask = cache((id: string) => load(getTaskDetails, { id }));
 
 export async function generateMetadata({ params }: Props): Promise<Metadata> {
   return { title: (await loadTask((await params).id)).title };
@@ -63,12 +63,13 @@ export default async function TaskPage({ params }: Props): Promise<ReactNode> {
               <span>#{task.number}</span>
               {agents.length > 1 && <span>{agents.find((agent) => agent.id === task.agentId)?.name}</span>}
               <Time at={task.createdAt} />
-              <Cost task={task} />
+              <Cost of={task} />
             </div>
           }
         />
         <Controls id={id} move={moveOf(task)} />
       </div>
+      {task.open && <PausedAgents agents={agents.filter((agent) => agent.id === task.agentId)} />}
       <div className="-mt-3 mb-3 flex flex-col gap-6">
         <Story task={task} />
         <Progress task={task} />

@@ -2,15 +2,14 @@ import { ArrowUpRight } from "lucide-react";
 import Link from "next/link";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { Asked } from "@/app/_ui/asked";
 import { CopyButton } from "@/app/_ui/copy-button";
-import { cx } from "@/app/_ui/cx";
+import { FileChips } from "@/app/_ui/file-chip";
 import { Fold } from "@/app/_ui/fold";
 import { Markdown } from "@/app/_ui/markdown";
-import { NeedActions } from "@/app/_ui/need";
 import { Time } from "@/app/_ui/time";
-import type { Need } from "@/lib/core/needs/needs";
 import type { TaskDetails, TaskMessage } from "@/lib/features/tasks/views";
-import { FileChips, linkedFiles } from "./files";
+import { linkedFiles } from "./files";
 
 const SHORT_GOAL = 280;
 /** Each of its messages opens with the task's name, which this page has in its heading. */
@@ -42,21 +41,6 @@ function Request({ task: { origin, goal, agentId } }: { task: TaskDetails }): Re
       <Fold summary={t("goal")} open={goal.length <= SHORT_GOAL}>
         <p className="ps-5 text-sm whitespace-pre-wrap text-muted">{goal}</p>
       </Fold>
-    </div>
-  );
-}
-
-function Asked({ need }: { need: Need }): ReactNode {
-  const open = need.state === "open";
-  return (
-    <div
-      className={cx(
-        "flex flex-col border-s-2 py-0.5 ps-4",
-        open ? "gap-3.5 border-accent" : "gap-2 text-sm text-muted",
-      )}
-    >
-      <Markdown>{need.text}</Markdown>
-      <NeedActions need={need} />
     </div>
   );
 }

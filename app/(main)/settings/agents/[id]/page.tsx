@@ -3,11 +3,12 @@ import { notFound } from "next/navigation";
 import { getTranslations } from "next-intl/server";
 import type { ReactNode } from "react";
 import { requireUser } from "@/app/_server/page";
+import { DeleteButton } from "@/app/_ui/delete-button";
+import { loadAgents, loadProviders } from "@/app/(main)/load";
 import { deleteAgentAction } from "../../actions";
-import { DeleteButton } from "../../delete-button";
 import { metadataOf, SettingsPage } from "../../frame";
-import { loadAgents, loadProviders } from "../../load";
 import { AgentForm } from "../agent-form";
+import { PauseSwitch } from "../pause-switch";
 
 export function generateMetadata(): Promise<Metadata> {
   return metadataOf("agents");
@@ -21,6 +22,7 @@ export default async function AgentPage({ params }: { params: Promise<{ id: stri
   const t = await getTranslations("settings.agents");
   return (
     <SettingsPage within="agents" title={agent.name}>
+      <PauseSwitch id={id} paused={agent.backgroundPaused} />
       <AgentForm agent={agent} providers={providers} owner={user.owner} />
       {agents.length > 1 && (
         <DeleteButton

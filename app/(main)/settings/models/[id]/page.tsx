@@ -3,10 +3,10 @@ import { notFound } from "next/navigation";
 import { getTranslations } from "next-intl/server";
 import type { ReactNode } from "react";
 import { requireUser } from "@/app/_server/page";
+import { DeleteButton } from "@/app/_ui/delete-button";
+import { loadProviders } from "@/app/(main)/load";
 import { deleteProviderAction } from "../../actions";
-import { DeleteButton } from "../../delete-button";
 import { metadataOf, SettingsPage } from "../../frame";
-import { loadProviders } from "../../load";
 import { ProviderForm } from "../provider-form";
 
 export function generateMetadata(): Promise<Metadata> {

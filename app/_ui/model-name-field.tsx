@@ -2,7 +2,7 @@
 
 import { useTranslations } from "next-intl";
 import { type ComponentProps, type ReactNode, useId } from "react";
-import { Field, Input } from "@/app/_ui/field";
+import { Field, Input } from "./field";
 
 const IN_SIGHT = 3;
 

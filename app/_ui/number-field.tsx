@@ -2,8 +2,8 @@
 
 import { useTranslations } from "next-intl";
 import { type ComponentProps, type ReactNode, useEffect, useRef, useState } from "react";
-import { Field, Input } from "@/app/_ui/field";
 import { readNumber } from "@/lib/platform/numbers";
+import { Field, Input } from "./field";
 
 type Props = Pick<ComponentProps<"input">, "name" | "placeholder" | "required"> & {
   label: string;
@@ -21,7 +21,7 @@ type Props = Pick<ComponentProps<"input">, "name" | "placeholder" | "required"> 
 /** Holds its form back until `readNumber` finds a number within the limits. */
 export function NumberField(props: Props): ReactNode {
   const { label, hint, min, max, fractional, defaultValue, value, onChange, ...rest } = props;
-  const t = useTranslations("settings");
+  const t = useTranslations("common");
   const input = useRef<HTMLInputElement>(null);
   const [own, setOwn] = useState(defaultValue?.toLocaleString("en", { maximumFractionDigits: 6 }) ?? "");
   const [refused, setRefused] = useState(false);
@@ -49,10 +49,4 @@ export function NumberField(props: Props): ReactNode {
       />
     </Field>
   );
-}
-
-export function ContextField(props: Pick<Props, "name" | "defaultValue" | "value" | "onChange">): ReactNode {
-  const t = useTranslations("settings");
-  const texts = { label: t("context"), hint: t("contextHint"), placeholder: t("automatic") };
-  return <NumberField {...props} {...texts} min={2_000} max={20_000_000} />;
 }

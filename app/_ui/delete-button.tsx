@@ -4,9 +4,9 @@ import { useRouter } from "next/navigation";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { ActionResult } from "@/app/_server/action";
-import { Button } from "@/app/_ui/button";
-import { Notice } from "@/app/_ui/notice";
-import { useAction } from "@/app/_ui/use-action";
+import { Button } from "./button";
+import { Notice } from "./notice";
+import { useAction } from "./use-action";
 
 type Props = {
   id: string;

@@ -2,13 +2,13 @@
 
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import { Field, Select } from "@/app/_ui/field";
-import { useAction } from "@/app/_ui/use-action";
 import { PRESETS } from "@/lib/adapters/models/presets";
 import type { ModelChoice } from "@/lib/core/agents/model-choice";
 import type { Provider } from "@/lib/core/agents/providers";
-import { listProviderModelsAction } from "../actions";
-import { ModelNameField } from "../model-name-field";
+import { Field, Select } from "./field";
+import { listProviderModelsAction } from "./model-action";
+import { ModelNameField } from "./model-name-field";
+import { useAction } from "./use-action";
 
 type Props = {
   label: string;

@@ -1,6 +1,7 @@
 import { load } from "@/app/_server/page";
 import { type Agent, listAgents } from "@/lib/core/agents/agents";
 import { listProviders, type Provider } from "@/lib/core/agents/providers";
+import { listConversations } from "@/lib/core/conversations/conversations";
 
 /** The default one first: the environment's, else the oldest. */
 export async function loadProviders(): Promise<Provider[]> {
@@ -11,4 +12,10 @@ export async function loadProviders(): Promise<Provider[]> {
 /** Oldest first, as in the sidebar. */
 export async function loadAgents(): Promise<Agent[]> {
   return (await load(listAgents)).reverse();
+}
+
+export type Conversation = { id: string; agentId: string; channel: string };
+
+export function loadConversations(): Promise<Conversation[]> {
+  return load(listConversations, { limit: 200 });
 }

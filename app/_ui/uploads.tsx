@@ -1,32 +1,31 @@
+import { LoaderCircle, Paperclip } from "lucide-react";
 import { useTranslations } from "next-intl";
-import { useEffect, useEffectEvent, useState } from "react";
+import { type ReactNode, type Ref, useEffect, useEffectEvent, useState } from "react";
 import * as z from "zod/mini";
-import { formatBytes } from "@/app/_ui/format";
 import { LARGEST_FILE } from "@/lib/features/workspace/limits";
 import type { FileRef } from "@/lib/platform/files/types";
-import { Attached } from "./draft";
+import { FileChip } from "./file-chip";
+import { formatBytes, nameOf } from "./format";
 
 const MOST_FILES = 20;
 
+export const Attached = z.object({ path: z.string(), size: z.number() });
 const Refused = z.object({ error: z.object({ message: z.string() }) });
 
 type Upload = { name: string; id: number; cancel(): void };
 
-type Uploads = {
+export type Uploads = {
   uploading: Upload[];
   problems: string[];
-  /** Files are being dragged over the window. */
-  dragging: boolean;
   attach(files: File[]): void;
   forgetProblems(): void;
 };
 
-/** Uploads files as they are chosen or dropped, so that sending never waits long. */
+/** Uploads files as they are given, so that sending never waits long. */
 export function useUploads(agentId: string, attached: number, onUploaded: (file: FileRef) => void): Uploads {
   const t = useTranslations();
   const [uploading, setUploading] = useState<Upload[]>([]);
   const [problems, setProblems] = useState<string[]>([]);
-  const [dragging, setDragging] = useState(false);
 
   async function upload(file: File): Promise<void> {
     const { name } = file;
@@ -58,11 +57,49 @@ export function useUploads(agentId: string, attached: number, onUploaded: (file:
     for (const file of fitting.slice(0, room)) void upload(file);
   }
 
+  return { uploading, problems, attach, forgetProblems: () => setProblems([]) };
+}
+
+type ChipsProps = { files: FileRef[]; uploads: Uploads; onChange(files: FileRef[]): void; className: string };
+
+/** The files that are attached or on their way, each with a way to take it off. */
+export function UploadChips({ files, uploads, onChange, className }: ChipsProps): ReactNode {
+  const t = useTranslations("chat.composer");
+  if (files.length + uploads.uploading.length === 0) return null;
+  return (
+    <div className={className}>
+      {files.map((file) => (
+        <FileChip
+          key={file.path}
+          name={nameOf(file)}
+          size={file.size}
+          onRemove={() => onChange(files.filter((other) => other !== file))}
+        />
+      ))}
+      {uploads.uploading.map(({ id, name, cancel }) => (
+        <span key={id} className="flex min-w-0 items-center gap-2">
+          <FileChip name={name} onRemove={cancel} />
+          <LoaderCircle
+            role="img"
+            aria-label={t("uploading", { name })}
+            className="size-4 text-muted motion-safe:animate-spin"
+          />
+        </span>
+      ))}
+    </div>
+  );
+}
+
+/** Takes files from an unseen input, which a button clicks, and from a drop anywhere on the window. */
+export function UploadInput({ uploads, ref }: { uploads: Uploads; ref: Ref<HTMLInputElement> }): ReactNode {
+  const t = useTranslations("chat.composer");
+  const [dragging, setDragging] = useState(false);
+
   const dragged = useEffectEvent((event: DragEvent) => {
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
     setDragging(event.type === "dragover" || (event.type === "dragleave" && event.relatedTarget !== null));
-    if (event.type === "drop") attach([...event.dataTransfer.files]);
+    if (event.type === "drop") uploads.attach([...event.dataTransfer.files]);
   });
 
   useEffect(() => {
@@ -73,5 +110,26 @@ export function useUploads(agentId: string, attached: number, onUploaded: (file:
     return () => listening.abort();
   }, []);
 
-  return { uploading, problems, dragging, attach, forgetProblems: () => setProblems([]) };
+  return (
+    <>
+      <input
+        ref={ref}
+        type="file"
+        multiple
+        hidden
+        onChange={({ target }) => {
+          uploads.attach([...(target.files ?? [])]);
+          target.value = "";
+        }}
+      />
+      {dragging && (
+        <div className="pointer-events-none fixed inset-0 z-20 animate-appear bg-canvas/90 p-4 md:start-60">
+          <p className="flex h-full items-center justify-center gap-2 rounded-3xl border-2 border-dashed border-accent font-medium text-accent">
+            <Paperclip className="size-5" />
+            {t("drop")}
+          </p>
+        </div>
+      )}
+    </>
+  );
 }

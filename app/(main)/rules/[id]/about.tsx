@@ -1,0 +1,69 @@
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { FileChips } from "@/app/_ui/file-chip";
+import { nameOf } from "@/app/_ui/format";
+import type { RuleDetails } from "@/lib/features/rules/views";
+import { fileUrl } from "@/lib/features/workspace/url";
+import { NextRuns } from "../next-runs";
+
+function Fact({ label, children }: { label: string; children: ReactNode }): ReactNode {
+  return (
+    <>
+      <dt className="text-muted">{label}</dt>
+      <dd className="min-w-0">{children}</dd>
+    </>
+  );
+}
+
+type Props = { rule: RuleDetails; place: { channel?: string; agent?: string } };
+
+export function About({ rule, place: { channel = "web", agent = "" } }: Props): ReactNode {
+  const t = useTranslations("rules");
+  const { description, note, next, schedule, mode, state, pages, files, model, memo, agentId } = rule;
+  const linked = files.map((file) => ({ name: nameOf(file), size: file.size, url: fileUrl(agentId, file.path) }));
+  return (
+    <dl className="grid grid-cols-[auto_1fr] items-baseline gap-x-5 gap-y-2.5 text-sm sm:gap-x-8">
+      <Fact label={t("about.schedule")}>
+        {description}
+        {note && <p className="text-xs text-warn">{note}</p>}
+      </Fact>
+      {next.length > 0 && (
+        <Fact label={t("about.next")}>
+          <NextRuns next={next} zone={schedule.timezone} />
+        </Fact>
+      )}
+      <Fact label={t("destination")}>
+        {t("place", { channel, agent })}
+        {mode === "observe" && state !== "ended" && <p className="text-xs text-muted">{t("about.observing")}</p>}
+      </Fact>
+      {pages.length > 0 && (
+        <Fact label={t("about.pages")}>
+          {pages.map(({ url, selector }) => (
+            <p key={`${url} ${selector}`} className="flex flex-wrap items-baseline gap-x-2 not-first:mt-2.5">
+              <a
+                href={url}
+                target="_blank"
+                rel="noreferrer"
+                className="link -my-2.75 truncate py-2.75 desk:my-0 desk:py-0"
+              >
+                {url.replace(/^https?:\/\//, "")}
+              </a>
+              {selector && <code className="min-w-0 font-mono text-xs text-muted">{selector}</code>}
+            </p>
+          ))}
+        </Fact>
+      )}
+      {linked.length > 0 && (
+        <Fact label={t("files")}>
+          <FileChips files={linked} />
+        </Fact>
+      )}
+      {model && <Fact label={t("model")}>{model.name}</Fact>}
+      {memo && (
+        <Fact label={t("about.memo")}>
+          <p className="whitespace-pre-wrap">{memo}</p>
+        </Fact>
+      )}
+    </dl>
+  );
+}

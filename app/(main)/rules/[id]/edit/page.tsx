@@ -1,0 +1,14 @@
+import type { Metadata } from "next";
+import { getTranslations } from "next-intl/server";
+import type { ReactNode } from "react";
+import { load } from "@/app/_server/page";
+import { getRule } from "@/lib/features/rules/views";
+import { EditorPage } from "../../_editor/editor-page";
+
+export async function generateMetadata(): Promise<Metadata> {
+  return { title: (await getTranslations("rules"))("editor.title") };
+}
+
+export default async function EditRulePage({ params }: { params: Promise<{ id: string }> }): Promise<ReactNode> {
+  return <EditorPage rule={await load(getRule, await params)} />;
+}

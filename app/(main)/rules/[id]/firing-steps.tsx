@@ -1,0 +1,35 @@
+"use client";
+
+import { useTranslations } from "next-intl";
+import { type ReactNode, useState } from "react";
+import { Fold } from "@/app/_ui/fold";
+import { Notice } from "@/app/_ui/notice";
+import { Steps } from "@/app/_ui/steps";
+import { getFiringAction } from "../actions";
+import { useAnswer } from "../use-answer";
+
+/** `version` changes when the run may have new steps. */
+type Props = { id: string; runId: string; version: string };
+
+/** Fetched when opened, since a page of runs has hundreds. */
+export function FiringSteps(which: Props): ReactNode {
+  const t = useTranslations("rules.log");
+  const [open, setOpen] = useState(false);
+  const { result } = useAnswer(getFiringAction, open ? which : null);
+  const steps = result?.ok ? result.value.runs.flatMap((run) => run.steps) : [];
+  return (
+    <Fold
+      summary={t("steps")}
+      onToggle={({ target, currentTarget }) => target === currentTarget && setOpen(currentTarget.open)}
+      className="-my-2 desk:-my-1"
+    >
+      <div className="ms-1.5 mb-2 border-s ps-4">
+        <Steps steps={steps} />
+        {result?.ok === false && <Notice tone="danger">{result.message}</Notice>}
+        {result?.ok !== false && steps.length === 0 && (
+          <p className="text-muted">{t(result ? "noSteps" : "loading")}</p>
+        )}
+      </div>
+    </Fold>
+  );
+}

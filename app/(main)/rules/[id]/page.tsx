@@ -1,0 +1,87 @@
+import { Pencil } from "lucide-react";
+import type { Metadata } from "next";
+import { getTranslations } from "next-intl/server";
+import { cache, type ReactNode } from "react";
+import { load } from "@/app/_server/page";
+import { Asked } from "@/app/_ui/asked";
+import { LinkButton } from "@/app/_ui/button";
+import { Meter } from "@/app/_ui/cost";
+import { DeleteButton } from "@/app/_ui/delete-button";
+import { Page, PageHeader, Section } from "@/app/_ui/frame";
+import { HeaderTools } from "@/app/_ui/header-tools";
+import { readPage } from "@/app/_ui/pager";
+import { getRuleDetails, listFirings } from "@/lib/features/rules/views";
+import { loadAgents, loadConversations } from "../../load";
+import { PausedAgents } from "../../paused-agents";
+import { deleteRuleAction } from "../actions";
+import { Facts } from "../facts";
+import { About } from "./about";
+import { Chart } from "./chart";
+import { Confirmation, Controls } from "./controls";
+import { Log } from "./log";
+
+type Props = { params: Promise<{ id: string }>; searchParams: Promise<{ page?: string }> };
+
+const loadRule = cache((id: string) => load(getRuleDetails, { id }));
+
+export async function generateMetadata({ params }: Props): Promise<Metadata> {
+  return { title: (await loadRule((await params).id)).title };
+}
+
+export default async function RulePage({ params, searchParams }: Props): Promise<ReactNode> {
+  const t = await getTranslations();
+  const rule = await loadRule((await params).id);
+  const { id, title, text, kind, state, mode, schedule, values } = rule;
+  const [agents, conversations, firings] = await Promise.all([
+    loadAgents(),
+    loadConversations(),
+    readPage((await searchParams).page, (paging) => load(listFirings, { id, ...paging })),
+  ]);
+  const agent = agents.find((each) => each.id === rule.agentId);
+  const channel = conversations.find((each) => each.id === rule.conversationId)?.channel;
+  return (
+    <Page>
+      <div className="relative">
+        <PageHeader
+          back={{ href: "/rules", label: t("common.nav.rules") }}
+          title={title}
+          description={
+            <div className="flex flex-wrap items-center gap-x-3 text-xs">
+              <Facts rule={rule} agents={agents} />
+            </div>
+          }
+        />
+        <HeaderTools exportHref={`/api/v1/rules/${id}/export`}>
+          <LinkButton href={`/rules/${id}/edit`} variant="ghost">
+            <Pencil />
+            {t("rules.edit")}
+          </LinkButton>
+        </HeaderTools>
+      </div>
+      {agent && kind !== "reminder" && state !== "ended" && <PausedAgents agents={[agent]} />}
+      <div className="-mt-3 flex flex-col gap-5">
+        <Confirmation {...{ id, state, mode }} />
+        {text !== title && <p className="whitespace-pre-wrap">{text}</p>}
+        {rule.needs.map((need) => (
+          <Asked key={need.id} need={need} />
+        ))}
+        <About rule={rule} place={{ channel, agent: agent?.name }} />
+        <Controls id={id} state={state} />
+      </div>
+      {values.length > 1 && <Chart values={values} zone={schedule.timezone} />}
+      <Log rule={rule} firings={firings} />
+      {kind !== "reminder" && (
+        <Section id="month" title={t("rules.month")}>
+          <Meter {...rule.month} />
+        </Section>
+      )}
+      <DeleteButton
+        id={id}
+        action={deleteRuleAction}
+        label={t("rules.delete")}
+        warning={t("rules.deleteWarning")}
+        listHref="/rules"
+      />
+    </Page>
+  );
+}

@@ -1,0 +1,131 @@
+import { Paperclip } from "lucide-react";
+import { useTranslations } from "next-intl";
+import { type ReactNode, useRef } from "react";
+import { Button } from "@/app/_ui/button";
+import { Field, Select } from "@/app/_ui/field";
+import { Fold } from "@/app/_ui/fold";
+import { ModelPicker } from "@/app/_ui/model-picker";
+import { Notice } from "@/app/_ui/notice";
+import { NumberField } from "@/app/_ui/number-field";
+import { UploadChips, UploadInput, type Uploads } from "@/app/_ui/uploads";
+import type { Agent } from "@/lib/core/agents/agents";
+import type { Provider } from "@/lib/core/agents/providers";
+import type { Conversation } from "../../load";
+import { type Draft, LIMITS } from "./draft";
+
+type Editing = { draft: Draft; onChange(part: Partial<Draft>): void };
+
+/** `fixed`: the rule exists, so its agent stays. */
+type DestinationProps = Editing & {
+  agents: Agent[];
+  conversations: Conversation[];
+  fixed: boolean;
+  uploading: boolean;
+};
+
+export function Destination({ draft, agents, conversations, fixed, uploading, onChange }: DestinationProps): ReactNode {
+  const t = useTranslations("rules");
+  const { agentId, conversationId, files } = draft;
+  const agent = agents.find(({ id }) => id === agentId)?.name ?? "";
+  const own = conversations.filter((each) => each.agentId === agentId);
+  // The web conversation is made on first use, so it may not be listed yet.
+  const places = fixed ? own : [{ id: "", channel: "web" }, ...own.filter(({ channel }) => channel !== "web")];
+  const attached = draft.kind === "task" && (files.length > 0 || uploading);
+  return (
+    <div className="grid gap-5 sm:auto-cols-fr sm:grid-flow-col">
+      {!fixed && agents.length > 1 && (
+        <Field label={t("editor.agent")} hint={attached && t("editor.agentHint")}>
+          <Select
+            value={agentId}
+            disabled={attached}
+            onChange={({ target }) => onChange({ agentId: target.value, conversationId: "", files: [] })}
+          >
+            {agents.map(({ id, name }) => (
+              <option key={id} value={id}>
+                {name}
+              </option>
+            ))}
+          </Select>
+        </Field>
+      )}
+      <Field label={t("destination")}>
+        <Select value={conversationId} onChange={({ target }) => onChange({ conversationId: target.value })}>
+          {places.map(({ id, channel }) => (
+            <option key={id} value={id}>
+              {t("place", { channel, agent })}
+            </option>
+          ))}
+        </Select>
+      </Field>
+    </div>
+  );
+}
+
+export function FileFields({ draft: { files }, uploads, onChange }: Editing & { uploads: Uploads }): ReactNode {
+  const t = useTranslations("rules");
+  const picker = useRef<HTMLInputElement>(null);
+  return (
+    <fieldset className="flex min-w-0 flex-col items-start gap-2">
+      <legend className="text-sm font-medium">{t("files")}</legend>
+      <p className="text-xs text-muted">{t("editor.filesHint")}</p>
+      <UploadChips
+        files={files}
+        uploads={uploads}
+        onChange={(kept) => onChange({ files: kept })}
+        className="flex max-w-full flex-wrap gap-2"
+      />
+      {uploads.problems.length > 0 && <Notice tone="danger">{uploads.problems.join(" ")}</Notice>}
+      <Button onClick={() => picker.current?.click()}>
+        <Paperclip />
+        {t("editor.attach")}
+      </Button>
+      <UploadInput ref={picker} uploads={uploads} />
+    </fieldset>
+  );
+}
+
+export function Limits({
+  draft,
+  providers,
+  usualBudget,
+  onChange,
+}: Editing & { providers: Provider[]; usualBudget: number }): ReactNode {
+  const t = useTranslations("rules");
+  const check = draft.kind === "check";
+
+  function limit(name: keyof typeof LIMITS, usual?: number): ReactNode {
+    return (
+      <NumberField
+        label={t(`editor.${name}`)}
+        hint={t(`editor.${name}Hint`, { kind: draft.kind })}
+        {...LIMITS[name]}
+        placeholder={usual?.toString()}
+        required={usual === undefined}
+        value={draft[name]}
+        onChange={(text) => onChange({ [name]: text })}
+      />
+    );
+  }
+
+  return (
+    <Fold summary={t(check ? "editor.modelAndLimits" : "editor.limits")} className="-my-1">
+      <div className="flex flex-col gap-5 py-2">
+        {check && (
+          <ModelPicker
+            label={t("model")}
+            hint={t("editor.modelHint")}
+            blank={t("editor.agentsModel")}
+            providers={providers}
+            value={draft.model}
+            onChange={(model) => onChange({ model })}
+          />
+        )}
+        <div className="grid gap-5 sm:grid-cols-2">
+          {limit("runBudgetUsd", usualBudget)}
+          {limit("monthlyBudgetUsd")}
+          {check && limit("timeLimitMinutes")}
+        </div>
+      </div>
+    </Fold>
+  );
+}
