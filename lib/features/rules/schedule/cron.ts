@@ -49,6 +49,8 @@ export function cronPattern(expression: string): Pattern {
 function isField(field: string, place: number): boolean {
   // Croner's own additions (15W, LW, +MON) mean something else, or nothing, in other crons.
   if (/\+|W(?!ED)/i.test(field)) return false;
+  // So do a wildcard in a list, and # or L after a range.
+  if (/[*?],|,[*?](?!\/)/.test(field) || (place === 4 && /-[^,]*[#L]/i.test(field))) return false;
   try {
     parse(FIELDS.map((_, other) => (other === place ? field : "*")).join(" "));
     return true;

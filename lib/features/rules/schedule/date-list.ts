@@ -60,7 +60,7 @@ function readDates(text: string): string[] | Words {
 export const DateList: z.ZodType<string[]> = z
   .preprocess(
     (value) => (Array.isArray(value) && value.every((item) => typeof item === "string") ? value.join("\n") : value),
-    z.string("expected dates, as a list or as one text").max(MOST_CHARACTERS).default(""),
+    z.string().max(MOST_CHARACTERS).default(""),
   )
   .transform((text, context) => {
     const dates = readDates(text);

@@ -1,6 +1,7 @@
 import cronstrue from "cronstrue";
 import "cronstrue/locales/zh_CN";
 import { type Locale, type Words, words } from "@/lib/platform/i18n";
+import { oneLine } from "@/lib/platform/text";
 import { cronPattern } from "./cron";
 import type { Schedule } from "./schedule";
 import { MINUTE, timeText, wallAt, weekdayOf } from "./wall";
@@ -83,6 +84,12 @@ function onDays(days: Words, times: number[]): Words | null {
   );
 }
 
+function tidyChinese(text: string): string {
+  return oneLine(text)
+    .replaceAll(", ", "，")
+    .replace(/(?<=\p{Script=Han}) (?=\p{Script=Han})/gu, "");
+}
+
 function cron(expression: string): Words {
   const [minute, hour, date = "", month = "", weekday = ""] = expression.toUpperCase().replaceAll("?", "*").split(" ");
   if (date !== "*" && weekday !== "*") {
@@ -102,9 +109,7 @@ function cron(expression: string): Words {
       return `Cron ${expression}`;
     }
   };
-  return (
-    (days && onDays(days, cronPattern(expression).times)) ?? words(stiff("en"), stiff("zh_CN").replaceAll(", ", "，"))
-  );
+  return (days && onDays(days, cronPattern(expression).times)) ?? words(stiff("en"), tidyChinese(stiff("zh_CN")));
 }
 
 function instant(at: Date, timezone: string): Words {

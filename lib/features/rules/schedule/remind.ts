@@ -6,11 +6,13 @@ import type { ScheduleInput } from "./schedule";
 import { startOfDay, wallAt } from "./wall";
 
 const ASKING = "(?:请|麻烦|帮我|记得){0,2}(?:提醒一下我|提醒我(?!们)(?:一下)?|叫我(?!们))|(?:please )?remind me\\b";
-const OPENING = new RegExp(`^ ?(?:${ASKING}|me\\b|我(?=[今明后下每在 \\d]))?[ ,:]*[请在于]?`);
+const OPENING = new RegExp(`^ ?(?:${ASKING}|me\\b|我(?=[今明后下每在 \\d]))?[ ,:]*请?[在于]?`);
 const BEFORE_WORDS = new RegExp(
   `^(?:左右|的时候)?(?:[ ,:;。、]|[-–—.] )*(?:${ASKING}|me(?= to ))?[ ,:]*(?:(?:to|that|about) )?`,
 );
 const BETWEEN_PIECES = /^[ ,的(]{0,3}$/;
+/** Among the words, these are "a little" and the names of things: 多喝一点水, 每日站会. */
+const NOT_A_TIME = /^(?:一点|[每今]日)$/;
 const ONLY_ASKING = new RegExp(`^[ ,]*(?:${ASKING})[ ,]*$`);
 
 function saidBy(pieces: Piece[]): Said {
@@ -55,8 +57,10 @@ function laterPhrase(pieces: Piece[], text: string): Piece[] {
     const said = saidBy(phrase);
     const plainly = /^(?:at|in|on|every|tomorrow|tonight|next) /.test(text.slice(start, end)) && isExact(said);
     const setOff = /[ ,:;。]/.test(text[start - 1] ?? "");
-    if (setOff && endsText(phrase, text)) return phrase;
-    if (setOff && plainly && !/^at \w+$/.test(text.slice(start, end).replace(/\d[ap]m$/, "."))) {
+    // A bare number may be a price or a count: "sell at 20", "look at 10 options".
+    const bare = phrase.length === 1 && said.clock?.form === "spoken" && text.startsWith("at ", start);
+    if (setOff && endsText(phrase, text) && !(bare && Number(said.clock?.hour) > 12)) return phrase;
+    if (setOff && plainly && !bare) {
       if (found.length > 0) throw mixedTimes();
       found = phrase;
     }
@@ -94,7 +98,7 @@ export function readReminder(
     if (last && goesOn(text, last.end, pieces[pieces.indexOf(last) + 1])) throw mixedTimes();
   }
 
-  const leadEnd = lead.at(-1)?.end ?? opening.replace(/[请在于]$/, "").length;
+  const leadEnd = lead.at(-1)?.end ?? opening.replace(/请?[在于]?$/, "").length;
   const start = leadEnd + (BEFORE_WORDS.exec(text.slice(leadEnd))?.[0].length ?? 0);
   const spans = [[start, later[0]?.start ?? text.length]];
   if (later.length > 0 && !endsText(later, text)) spans.push([later.at(-1)?.end ?? 0, text.length]);
@@ -105,8 +109,9 @@ export function readReminder(
   if (!/[^\p{P}\s]/u.test(words)) throw unclear("What should I remind you of?", "要提醒你什么？");
 
   const said = saidBy(used);
-  // Among the words, 一点 is "a little".
-  const others = pieces.filter((piece) => !used.includes(piece) && text.slice(piece.start, piece.end) !== "一点");
+  const others = pieces.filter(
+    (piece) => !used.includes(piece) && !NOT_A_TIME.test(text.slice(piece.start, piece.end)),
+  );
   const rest = others.map((piece) => piece.said);
   if (leavesDoubt(said, fold(words).text, rest)) throw mixedTimes();
   return { schedule: scheduleOf(said, now, at.timezone), text: words };

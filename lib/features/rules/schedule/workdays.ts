@@ -1,4 +1,4 @@
-import china from "chinese-days/dist/chinese-days.json";
+import china from "chinese-days/dist/chinese-days.json" with { type: "json" };
 import { z } from "zod";
 import { DateList } from "./date-list";
 import type { Schedule } from "./schedule";

@@ -31,7 +31,7 @@ const HOUR = `${NUMERAL} ?[点时:]`;
 /** Where a word would be ambiguous if more letters followed: 每周五一起吃饭, 5号电池. */
 const ENDS = `(?=$|[ ,.。、;!的\\d]|[早晚]|[上中下]午|凌晨|傍晚|提醒|${HOUR})`;
 const MEASURE = "[个件次条块元片粒颗杯瓶份本张只位名人天号楼层斤克页点%]|分钟|公[里斤]|毫[升克]|小时";
-const MINUTES = `(半(?!个?小时)|[一三13]刻)| ?(${NUMERAL}) ?分(?![钟享析配类])|(\\d\\d(?!\\d)|[零〇][一二三四五六七八九]|[二三四五]?十[一二三四五六七八九]?(?![一二三四五六七八九]))(?!${MEASURE})`;
+const MINUTES = `(半(?!个|小时|天)|[一三13]刻)| ?(${NUMERAL}) ?分(?![钟享析配类])|(\\d\\d(?!\\d)|[零〇][一二三四五六七八九]|(?!十[^一二三四五六七八九 ,])[二三四五]?十[一二三四五六七八九]?(?![一二三四五六七八九]))(?!${MEASURE})`;
 
 function number(text = ""): number {
   return readNumeral(text);
@@ -58,7 +58,7 @@ export const CHINESE: Saying[] = [
     ...inDays(DAYS_AHEAD[day] ?? 0, here),
     period: early ? "early" : "night",
   })),
-  saying(`(?:(这|本|下{1,2})个?)?${WEEK}(${WEEKDAY})`, ([week, day], here) =>
+  saying(`(?:(这|本|下{1,2})个?(?:${WEEK}[的 ]?)?)?${WEEK}(${WEEKDAY})`, ([week, day], here) =>
     onWeekday(weekday(day), ahead(week), here),
   ),
   saying(

@@ -103,7 +103,7 @@ function once(said: Said, now: number, timezone: string): number {
     const later = today + time + 12 * HOUR;
     const onlyLater = !toCome(today + time) && toCome(later);
     const doubtful = clock.hour <= LAST_DOUBTFUL_HOUR;
-    if (onlyLater && (isToday || (!named && doubtful))) return later;
+    if (onlyLater && (doubtful ? isToday || !named : isToday && clock.form === "spoken")) return later;
     // Said in the afternoon, "at 8" may be tonight or tomorrow morning.
     if (doubtful || (onlyLater && !named && clock.form === "spoken")) throw whichHalf(clock.hour);
   }
@@ -115,6 +115,7 @@ function once(said: Said, now: number, timezone: string): number {
   if (day === undefined || (said.weekdays && (weekday === undefined || weekdayOf(weekday) !== weekdayOf(day)))) {
     throw unclear("I am not sure which day that is. Please give its date.", "不确定是哪一天，请检查日期。");
   }
+  if (!said.clock && day === today && !toCome(day + time)) throw unclear("At what time today?", "今天几点？");
   return day + time;
 }
 

@@ -32,7 +32,7 @@ function longestAt(text: string, start: number, here: Here): Piece | null {
     const match = pattern.exec(text);
     if (!match) continue;
     const end = start + match[0].length;
-    const said = end > (piece?.end ?? start) ? read(match.slice(1), here) : null;
+    const said: Said | null = end > (piece?.end ?? start) ? read(match.slice(1), here) : null;
     if (said) piece = { start, end, said, topic: false };
   }
   return piece;
