@@ -27,13 +27,14 @@ export function fold(typed: string): { text: string; origins: number[] } {
 
 function longestAt(text: string, start: number, here: Here): Piece | null {
   let piece: Piece | null = null;
+  let end = start;
   for (const { pattern, read } of SAYINGS) {
     pattern.lastIndex = start;
     const match = pattern.exec(text);
-    if (!match) continue;
-    const end = start + match[0].length;
-    const said: Said | null = end > (piece?.end ?? start) ? read(match.slice(1), here) : null;
-    if (said) piece = { start, end, said, topic: false };
+    const said = match && pattern.lastIndex > end && read(match.slice(1), here);
+    if (!said) continue;
+    end = pattern.lastIndex;
+    piece = { start, end, said, topic: false };
   }
   return piece;
 }
