@@ -2,6 +2,7 @@ import { test as base, expect } from "@playwright/test";
 import { CLOUDS } from "../tests/demo/clouds";
 import { type Stage, startStage } from "../tests/demo/stage";
 import { LINES, scriptStory } from "../tests/demo/story";
+import { WATCH } from "../tests/demo/watch";
 import { gate } from "../tests/fakes/model";
 import { claim, expectAccessible, STARTING } from "./support";
 
@@ -102,6 +103,19 @@ test("from a first start to a result, and on from there", async ({ page, stage }
     expect(tasks).toHaveLength(1);
     await saying(t.followUp).getByRole("link").click();
     await expect(page).toHaveURL(new RegExp(`/tasks/${tasks[0]?.id}$`));
+  });
+
+  await test.step("one sentence makes a rule, which speaks only when the price is low", async () => {
+    await page.goBack();
+    await send(WATCH.zh.request);
+    await expect(messages.last()).toContainText(/每天 08:00（Asia\/Shanghai）.*259/);
+    await page.getByRole("link", { name: "规则", exact: true }).click();
+    await page.getByRole("link", { name: WATCH.zh.text }).click();
+    for (const outcomes of [["无需通知"], ["无需通知", "无需通知"], ["已发送", "无需通知", "无需通知"]]) {
+      await page.getByRole("button", { name: "立即运行" }).click();
+      await expect(page.locator("#runs [data-status]")).toHaveText(outcomes);
+    }
+    await expect(page.locator("#runs")).toContainText("水壶降到 ¥199 了，之前是 ¥229。");
   });
 
   expect(model.refusals).toEqual([]);

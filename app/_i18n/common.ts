@@ -1,5 +1,12 @@
-import { TEXTS } from "@/lib/features/tasks/texts";
+import { TEXTS as RULES } from "@/lib/features/rules/texts";
+import { TEXTS as TASKS } from "@/lib/features/tasks/texts";
+import type { Locale } from "@/lib/platform/i18n";
 import { catalogue } from "./catalogue";
+
+function statusesIn(locale: Locale) {
+  const { states, modes, outcomes } = RULES[locale];
+  return { ...states, observing: modes.observe, ...outcomes, ...TASKS[locale].status };
+}
 
 export const common = catalogue(
   {
@@ -12,17 +19,7 @@ export const common = catalogue(
       rules: "Rules",
       settings: "Settings",
     },
-    status: {
-      ...TEXTS.en.status,
-      observing: "Observing",
-      paused: "Paused",
-      ended: "Ended",
-      sent: "Sent",
-      silent: "Stayed silent",
-      would_send: "Would send",
-      would_stay_silent: "Would stay silent",
-      skipped: "Skipped",
-    },
+    status: statusesIn("en"),
     save: "Save",
     saved: "Saved",
     cancel: "Cancel",
@@ -74,17 +71,7 @@ export const common = catalogue(
       rules: "规则",
       settings: "设置",
     },
-    status: {
-      ...TEXTS["zh-CN"].status,
-      observing: "观察中",
-      paused: "已暂停",
-      ended: "已结束",
-      sent: "已发送",
-      silent: "无需通知",
-      would_send: "本会发送",
-      would_stay_silent: "本不会通知",
-      skipped: "已跳过",
-    },
+    status: statusesIn("zh-CN"),
     save: "保存",
     saved: "已保存",
     cancel: "取消",

@@ -1,3 +1,4 @@
+import { TEXTS } from "@/lib/features/rules/texts";
 import { catalogue } from "./catalogue";
 
 export const rules = catalogue(
@@ -9,7 +10,7 @@ export const rules = catalogue(
     resume: "Resume",
     delete: "Delete this rule",
     deleteWarning: "Delete this rule and its run log? This cannot be undone.",
-    kinds: { reminder: "Reminder", check: "Check", task: "Task" },
+    kinds: TEXTS.en.kinds,
     pausedBy: { failures: "It kept failing", budget: "This month's budget is spent" },
     destination: "Sends to",
     place: "{channel, select, web {Web chat} other {{channel}}} with {agent}",
@@ -52,7 +53,7 @@ export const rules = catalogue(
       kindHints: {
         reminder: "A reminder sends your own words on time. It needs no model.",
         check: "A check takes a look, and speaks only when there is news.",
-        task: "A task does the work each time, and always delivers.",
+        task: "A task rule does the work each time, and always delivers.",
       },
       text: { reminder: "What to remind you of", check: "What to check", task: "What to do" },
       examples: {
@@ -129,7 +130,7 @@ export const rules = catalogue(
     resume: "恢复",
     delete: "删除这条规则",
     deleteWarning: "删除这条规则和它的运行记录？删除后无法恢复。",
-    kinds: { reminder: "提醒", check: "检查", task: "任务" },
+    kinds: TEXTS["zh-CN"].kinds,
     pausedBy: { failures: "连续失败", budget: "本月预算已用完" },
     destination: "发送到",
     place: "与“{agent}”的{channel, select, web {网页} other { {channel} }}对话",
@@ -165,7 +166,7 @@ export const rules = catalogue(
       kindHints: {
         reminder: "提醒：到点把你的原话发给你，不需要模型。",
         check: "检查：按时去看一眼，有情况才告诉你。",
-        task: "任务：按时把事做完，每次都交付结果。",
+        task: "定时任务：按时把事做完，每次都交付结果。",
       },
       text: { reminder: "提醒你什么", check: "检查什么", task: "做什么" },
       examples: {
@@ -202,7 +203,7 @@ export const rules = catalogue(
       agent: "助手",
       agentHint: "要换助手，请先移除文件。",
       observe: "先观察",
-      observeHint: "按时运行，但不发消息，也不做改动。顺利运行 3 次后，再问你要不要正式开始。",
+      observeHint: "按时运行，但不发消息，也不做改动。顺利运行 3 次后，再问你要不要正式执行。",
       limits: "限额",
       modelAndLimits: "模型和限额",
       modelHint: "检查通常用便宜的模型就够了。",

@@ -1,6 +1,7 @@
 "use client";
 
 import {
+  CalendarClock,
   ChevronRight,
   FilePen,
   FileText,
@@ -31,6 +32,12 @@ const TOOLS = {
   task_answer: { Icon: ListChecks, about: "number" },
   task_stop: { Icon: ListChecks, about: "number" },
   task_find: { Icon: ListChecks, about: null },
+  rule_create: { Icon: CalendarClock, about: null },
+  rule_list: { Icon: CalendarClock, about: null },
+  rule_update: { Icon: CalendarClock, about: null },
+  rule_delete: { Icon: CalendarClock, about: null },
+  rule_run: { Icon: CalendarClock, about: null },
+  background_pause: { Icon: CalendarClock, about: null },
   tool_search: { Icon: Wrench, about: null },
 };
 

@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { claimLink, startStage } from "./stage";
 import { type Beat, LINES, scriptStory } from "./story";
+import { WATCH } from "./watch";
 
 /** Slow enough to watch, and to answer the question before the task ends. */
 const SECONDS: Record<Beat, number> = { search: 1.5, read: 4, ask: 1, write: 4, report: 2 };
@@ -35,6 +36,11 @@ Errand 演示。模型、搜索和网站都是预设脚本，厂商和价格均�
 4. Reply to the result. / 回复它给出的结果。
      ${LINES.en.followUp}
      ${LINES.zh.followUp}
+
+5. Make a rule, then open it under Rules and press “Run now” four times. / 建一条规则，再到“规则”里打开它，点四次“立即运行”。
+     ${WATCH.en.request}
+     ${WATCH.zh.request}
+     /remind in 1 minute tea
 
 Ctrl+C ends the demo and deletes its data. / 按 Ctrl+C 结束演示并删除数据。`);
 

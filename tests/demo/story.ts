@@ -1,6 +1,7 @@
 import { call, type ModelTurn, type Reply, report, say } from "../fakes/model";
 import { CLOUDS, comparison, type Language, pricingPage, type Wish } from "./clouds";
 import type { Stage } from "./stage";
+import { makeWatch, scriptWatch } from "./watch";
 
 export const LINES = {
   en: {
@@ -63,11 +64,12 @@ function wishOf([goal = "", ...later]: string[]): Wish {
   };
 }
 
-function chatReply(turn: ModelTurn): Reply {
+function chatReply(turn: ModelTurn, siteUrl: string): Reply {
   const words = heard(turn).at(-1) ?? "";
   const t = LINES[languageOf(words)];
   const last = turn.messages.findLast(({ role }) => role === "assistant")?.calls[0]?.name;
   if (last && turn.messages.at(-1)?.role === "tool") return say(last === "task_start" ? t.started : t.passedOn);
+  if (/kettle|水壶/i.test(words)) return makeWatch(languageOf(words), siteUrl);
   const number = Math.max(...[...turn.text.matchAll(/#(\d+) /g)].map(([, digits]) => Number(digits)));
   if (number > 0 && /H100|包年|按量|one-year|on.demand/i.test(words)) return call("task_update", { number });
   if (/A100/i.test(words)) return call("task_start", { title: t.title, goal: t.request });
@@ -108,13 +110,18 @@ function taskStep(turn: ModelTurn, siteUrl: string): [Beat, Reply] {
 }
 
 /** Scripts the model, the site and the search for the story that the demo shows and e2e/story.spec.ts checks. */
-export function scriptStory({ model, site, hits }: Stage, pace: Pace): void {
+export function scriptStory(stage: Stage, pace: Pace): void {
+  const { model, site, hits } = stage;
+  scriptWatch(stage);
   for (const cloud of CLOUDS) {
     site.pages[cloud.path] = pricingPage(cloud);
     hits.push({ title: `${cloud.en}: GPU prices`, url: site.url + cloud.path, snippet: "A100 and H100, by the hour." });
   }
   // The empty marker is in every message.
-  model.chat("", ...Array(MOST_STEPS).fill((turn: ModelTurn) => ({ ...chatReply(turn), paceMs: pace.chunkMs })));
+  model.chat(
+    "",
+    ...Array(MOST_STEPS).fill((turn: ModelTurn) => ({ ...chatReply(turn, site.url), paceMs: pace.chunkMs })),
+  );
   model.task(
     "",
     ...Array(MOST_STEPS).fill(async (turn: ModelTurn) => {

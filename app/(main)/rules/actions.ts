@@ -1,21 +1,27 @@
 "use server";
 
 import { type ActionResult, act } from "@/app/_server/action";
-import { createRule, deleteRule, pauseRule, resumeRule, runRule, updateRule } from "@/lib/features/rules/operations";
+import {
+  type Confirmed,
+  createRule,
+  deleteRule,
+  pauseRule,
+  resumeRule,
+  runRule,
+  updateRule,
+} from "@/lib/features/rules/operations";
 import { type PageReading, previewPages } from "@/lib/features/rules/pages";
 import { type Estimate, estimateRule } from "@/lib/features/rules/preview";
-import { type FiringDetails, getFiring, type Rule } from "@/lib/features/rules/views";
+import { type FiringDetails, getFiring } from "@/lib/features/rules/views";
 import type { ById } from "@/lib/platform/operation";
 
 type Answer<Value = object> = Promise<ActionResult<Value>>;
 
-export type Saved = Pick<Rule, "id" | "state" | "mode"> & { confirmation: string; readings: PageReading[] };
-
-export async function createRuleAction(input: unknown, key?: string): Answer<Saved> {
+export async function createRuleAction(input: unknown, key?: string): Answer<Confirmed> {
   return act(createRule, input, key);
 }
 
-export async function updateRuleAction(input: unknown): Answer<Saved> {
+export async function updateRuleAction(input: unknown): Answer<Confirmed> {
   return act(updateRule, input);
 }
 

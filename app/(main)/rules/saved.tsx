@@ -2,10 +2,10 @@
 
 import { usePathname } from "next/navigation";
 import { createContext, type ReactNode, use, useState } from "react";
-import type { Saved } from "./actions";
+import type { Confirmed } from "@/lib/features/rules/operations";
 
 /** `runError` says why a rule that was saved to be run now was not run. */
-type Outcome = Saved & { runError?: string };
+type Outcome = Confirmed & { runError?: string };
 type Handover = [Outcome | null, (outcome: Outcome) => void];
 
 const Context = createContext<Handover>([null, () => {}]);

@@ -12,6 +12,7 @@ import { type Draft, fieldsOf, LIMITS, unlabelled } from "./draft";
 import { typedField } from "./schedule-fields";
 
 const TYPING_MS = 250;
+const SHOWN_RUNS = 3;
 
 /** What is half typed is left out, so that only the schedule can be refused. */
 function questionOf(draft: Draft, rule?: Rule): object {
@@ -55,7 +56,7 @@ function Costs({ estimate, draft }: { estimate: Estimate; draft: Draft }): React
             })}
       </p>
       {cost?.overBudget && <p className="text-warn">{t("overBudget", { once: String(once) })}</p>}
-      {executionsPerMonth !== null && <p>{t("executions", { count: Math.ceil(executionsPerMonth) })}</p>}
+      {executionsPerMonth !== null && <p>{t("executions", { count: executionsPerMonth })}</p>}
     </div>
   );
 }
@@ -79,7 +80,7 @@ export function Preview({ draft, rule, rescheduled }: Props): ReactNode {
     return (
       <>
         <p className="font-medium">{description}</p>
-        <NextRuns next={next} zone={timezone} />
+        <NextRuns next={next.slice(0, SHOWN_RUNS)} zone={timezone} />
         {note && (
           <p className="text-xs text-warn">
             {note}{" "}
