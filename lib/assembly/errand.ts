@@ -4,12 +4,18 @@ import { ensureOwner, lockUser } from "@/lib/core/accounts/users";
 import { ensureFirstAgent } from "@/lib/core/agents/agents";
 import { syncEnvProvider } from "@/lib/core/agents/providers";
 import { needJobs } from "@/lib/core/needs/needs";
-import { outboxJob } from "@/lib/core/outbox/outbox";
+import { outboxJobs } from "@/lib/core/outbox/outbox";
 import { undeliveredNeed } from "@/lib/core/outbox/undelivered";
 import { runJobs } from "@/lib/core/runs/job";
 import { toolSearch } from "@/lib/core/runs/toolbox";
 import { chatKind, timeContext } from "@/lib/features/chat/kind";
 import { errandGuide } from "@/lib/features/chat/prompts";
+import { ruleChatTools } from "@/lib/features/rules/chat-tools";
+import { checkKind } from "@/lib/features/rules/check";
+import { rulesJob } from "@/lib/features/rules/due";
+import { ruleNeeds } from "@/lib/features/rules/needs";
+import { checkReport } from "@/lib/features/rules/report";
+import { ruleSponsor } from "@/lib/features/rules/task";
 import { taskChatTools, taskContext } from "@/lib/features/tasks/chat-tools";
 import { taskKind } from "@/lib/features/tasks/kind";
 import { budgetNeed, failureNeed, questionNeed } from "@/lib/features/tasks/needs";
@@ -22,13 +28,14 @@ import { transact } from "@/lib/platform/db/transact";
 import { pruneReceipts } from "@/lib/platform/receipts";
 
 const SEAMS: Seams = {
-  jobs: [...runJobs, outboxJob, ...needJobs, pruneReceipts, pruneThrottle],
+  jobs: [...runJobs, ...outboxJobs, ...needJobs, rulesJob, pruneReceipts, pruneThrottle],
   adapters: [webAdapter],
-  needKinds: [questionNeed, budgetNeed, failureNeed, undeliveredNeed],
-  runKinds: [chatKind, taskKind],
-  tools: [taskReport, ...taskChatTools, ...webTools, ...workspaceTools, toolSearch],
+  needKinds: [questionNeed, budgetNeed, failureNeed, undeliveredNeed, ...ruleNeeds],
+  runKinds: [chatKind, taskKind, checkKind],
+  tools: [taskReport, checkReport, ...taskChatTools, ...ruleChatTools, ...webTools, ...workspaceTools, toolSearch],
   guides: [errandGuide, deliverablesGuide],
   hooks: [timeContext, taskContext],
+  sponsors: [ruleSponsor],
 };
 
 /** Hands the features' lists to core. */

@@ -2,6 +2,8 @@ export type Clock = {
   now(): Date;
   /** Milliseconds that this process has been awake. A laptop's sleep adds nothing, so limits are measured in these. */
   awakeMs(): number;
+  /** Milliseconds since this process started or last woke from a sleep. */
+  sinceWakeMs(): number;
   /** Calls back after that much awake time. Returns a function that cancels. */
   after(ms: number, callback: () => void): () => void;
 };
@@ -13,10 +15,15 @@ const GAP_MS = 10_000;
 export function systemClock(): Clock {
   let awake = 0;
   let seen = performance.now();
+  let woke = 0;
+  let dated = Date.now();
   const awakeMs = (): number => {
     const moment = performance.now();
     awake += moment - seen > GAP_MS ? TICK_MS : moment - seen;
     seen = moment;
+    // On some systems only the date moves during a sleep.
+    if (Date.now() - dated > GAP_MS) woke = awake;
+    dated = Date.now();
     return awake;
   };
   setInterval(awakeMs, TICK_MS).unref();
@@ -24,6 +31,7 @@ export function systemClock(): Clock {
   return {
     now: () => new Date(),
     awakeMs,
+    sinceWakeMs: () => awakeMs() - woke,
     after(ms, callback) {
       const due = awakeMs() + ms;
       const arm = (): NodeJS.Timeout => setTimeout(check, Math.min(Math.max(due - awakeMs(), 0), TICK_MS));

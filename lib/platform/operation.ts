@@ -21,7 +21,8 @@ export type Command<Input, Output> = {
 export type Procedure<Input, Output> = {
   atomic: false;
   input: z.ZodType<Input>;
-  run(ctx: Ctx, user: Actor, input: Input): Promise<Output>;
+  /** Repeats that overlap may each run, so one that makes a row puts the request's `key` in a unique column. */
+  run(ctx: Ctx, user: Actor, input: Input, key?: string): Promise<Output>;
 };
 
 export type Operation<Input, Output> = Command<Input, Output> | Procedure<Input, Output>;
@@ -86,6 +87,6 @@ export async function perform<Input, Output>(
       return key === undefined ? run() : once(tx, scope, key, run);
     });
   }
-  const run = (): Promise<Output> => operation.run(ctx, user, input);
+  const run = (): Promise<Output> => operation.run(ctx, user, input, key);
   return key === undefined ? run() : once(ctx, scope, key, run);
 }

@@ -13,10 +13,12 @@ export function testClock(start: Date | string = "2027-01-04T09:00:00Z"): TestCl
   const timers = new Set<{ due: number; callback: () => void }>();
   let origin = new Date(start).getTime();
   let awake = 0;
+  let woke = 0;
 
   return {
     now: () => new Date(origin + awake),
     awakeMs: () => awake,
+    sinceWakeMs: () => awake - woke,
     after(ms, callback) {
       const timer = { due: awake + Math.max(ms, 0), callback };
       timers.add(timer);
@@ -36,6 +38,7 @@ export function testClock(start: Date | string = "2027-01-04T09:00:00Z"): TestCl
     },
     sleepThrough(ms) {
       origin += ms;
+      woke = awake;
     },
   };
 }

@@ -83,6 +83,7 @@ export async function startDriver(name: DriverName, ctx: Ctx, faults = FAULTS): 
 
   async function restart() {
     await stop();
+    clock.sleepThrough(0);
     const { ctx: own, kill } = mortal(ctx);
     running = { ...(await (server ? startInngest(own, server) : startEmbedded(own))), kill };
   }

@@ -5,7 +5,7 @@ import { type Complaint, retryAfterOf } from "./faults";
 import type { CallOptions, Endpoint, FaultCode } from "./types";
 
 /** Why an exchange ended early, when the provider did not say. */
-export type Mishap = { code: FaultCode; detail: string; billable: boolean };
+export type Mishap = { code: FaultCode; detail: string; billable: boolean; unreachable?: boolean };
 
 type Exchange = Omit<CallOptions, "onText"> & {
   timeoutMs: number;
@@ -39,8 +39,9 @@ function mishapOf(error: unknown): Mishap {
   const causes = causesOf(error);
   const [all, root] = [causes.join(" "), causes.at(-1) ?? String(error)];
   if (BAD_TLS.test(all)) return { code: "misconfigured", detail: `No secure connection: ${root}`, billable: false };
-  if (NEVER_CONNECTED.test(all)) return { code: "passing", detail: `Could not connect: ${root}`, billable: false };
-  return { code: "passing", detail: `The reply broke off: ${root}`, billable: true };
+  const lost = { code: "passing", unreachable: true } as const;
+  if (NEVER_CONNECTED.test(all)) return { ...lost, detail: `Could not connect: ${root}`, billable: false };
+  return { ...lost, detail: `The reply broke off: ${root}`, billable: true };
 }
 
 function jsonOrText(text: string): unknown {

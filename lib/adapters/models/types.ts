@@ -82,6 +82,8 @@ export type ModelFault = {
   /** The provider's words: short, on one line, and without the key. */
   detail: string;
   retryAfterMs?: number;
+  /** No connection could be made or kept. */
+  unreachable?: boolean;
   /** False when the provider surely did no paid work: no connection, or an error status. */
   billable: boolean;
   usage: Usage | null;

@@ -23,6 +23,8 @@ type AgentSettings = {
   fallbackModel: ModelChoice | null;
   visionModel: ModelChoice | null;
   maxRunningTasks: number;
+  /** Its tasks, rules and pushes wait. Chat and reminders go on. */
+  backgroundPaused: boolean;
 };
 
 export type Agent = AgentSettings & { id: string; createdAt: Date };
@@ -42,14 +44,14 @@ const Settings = z.strictObject({
   fallbackModel: ModelChoice.nullable(),
   visionModel: ModelChoice.nullable(),
   maxRunningTasks: z.int().min(1).max(10),
+  backgroundPaused: z.boolean(),
 });
 
 /** It names the agent's workspace folder too. */
 const AgentId = z.string().regex(/^[a-z0-9][a-z0-9-]{0,39}$/, "use up to 40 lower-case letters, digits and hyphens");
 
-function agentOf({ id, name, instructions, level, models, maxRunningTasks, createdAt }: AgentRow): Agent {
-  const chosen = StoredModels.parse(models);
-  return { id, name, instructions, level: Settings.shape.level.parse(level), ...chosen, maxRunningTasks, createdAt };
+function agentOf({ userId: _userId, level, models, ...row }: AgentRow): Agent {
+  return { ...row, level: Settings.shape.level.parse(level), ...StoredModels.parse(models) };
 }
 
 export async function requireAgent(scope: Scope, userId: string, id: string): Promise<Agent> {
@@ -134,12 +136,13 @@ export const updateAgent: Command<Partial<AgentSettings> & ById, Agent> = comman
       ...rest
     } = changes;
     const data = { ...rest, models: { model, fallbackModel, visionModel } };
-    if (changes.maxRunningTasks) await wake(tx, "queue", user.id);
+    if (changes.maxRunningTasks || changes.backgroundPaused !== undefined) await wake(tx, "queue", user.id);
+    if (before.backgroundPaused && changes.backgroundPaused === false) await wake(tx, "unhold", user.id);
     return agentOf(await tx.db.agent.update({ where: { userId_id: { userId: user.id, id } }, data }));
   },
 );
 
-/** Takes its conversations, tasks and workspace with it. */
+/** Takes its conversations, tasks, rules and workspace with it. */
 export const deleteAgent: Procedure<ById, ById> = procedure(ById, async (ctx, user, { id }) => {
   await transact(ctx, "inbound", async (tx) => {
     await lockUser(tx, user.id);

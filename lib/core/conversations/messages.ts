@@ -19,9 +19,14 @@ type Content = {
   replyToId?: string | null;
   /** The thread that a reply to this message enters. */
   threadId?: string | null;
+  /** What it is about when that has no thread, such as a rule. */
+  subject?: string | null;
 };
 
-export type Saying = Content & { class: "reply" | "reminder" | "need" | "result"; needId?: string };
+export type Saying = Content & {
+  class: "reply" | "reminder" | "need" | "result";
+  needId?: string;
+};
 
 export type OutboxState = "pending" | "held" | "sent" | "merged" | "withdrawn" | "unknown" | "failed";
 
@@ -52,13 +57,13 @@ async function store(
   key: string,
   fields: Content & { class: string; needId?: string; state?: OutboxState },
 ): Promise<MessageRow | null> {
-  const { files = [], replyToId = null, threadId = null, needId = null, state = null } = fields;
+  const { files = [], replyToId = null, threadId = null, subject = null, needId = null, state = null } = fields;
   const now = tx.clock.now();
   const [row] = await tx.db.$queryRaw<MessageRow[]>`
     INSERT INTO "Message" ("id", "userId", "conversationId", "key", "class", "text", "files", "replyToId", "threadId",
-      "needId", "state", "dueAt", "createdAt")
+      "subject", "needId", "state", "dueAt", "createdAt")
     VALUES (${newId()}, ${userId}, ${conversationId}, ${key}, ${fields.class}, ${storable(fields.text)},
-      ${JSON.stringify(files)}::jsonb, ${replyToId}, ${threadId}, ${needId}, ${state}, ${state && now}, ${now})
+      ${JSON.stringify(files)}::jsonb, ${replyToId}, ${threadId}, ${subject}, ${needId}, ${state}, ${state && now}, ${now})
     ON CONFLICT DO NOTHING RETURNING *`;
   tx.live.changed(tx, userId);
   return row ?? null;
@@ -82,6 +87,16 @@ export async function setDelivery(
   delivery: { state: OutboxState; reason: string | null; dueAt?: Date },
 ): Promise<void> {
   await tx.db.message.updateMany({ where: { id: message.id, userId: message.userId }, data: delivery });
+}
+
+/** Puts the user's held messages back in the queue, and gives their conversations. */
+export async function releaseHeld(tx: Tx, userId: string): Promise<string[]> {
+  const released = await tx.db.message.updateManyAndReturn({
+    where: { userId, state: "held" },
+    data: { state: "pending", reason: null },
+    select: { conversationId: true },
+  });
+  return [...new Set(released.map(({ conversationId }) => conversationId))];
 }
 
 /** The latest messages of a conversation, oldest first. */

@@ -16,6 +16,7 @@ export type Shown = {
   /** The cause is mended in Settings. */
   inSettings?: boolean;
   taskId?: string;
+  ruleId?: string;
 };
 
 /** `option` counts from 1, and is null for the person's own words. `text` is those words, or the option's label. */
@@ -25,13 +26,18 @@ export type OpenNeed<Payload> = { id: string; subject: string; payload: Payload;
 
 export type NeedKind<Payload = unknown> = {
   name: string;
+  /** The kind that people and the API see, where two features ask the same sort of thing. */
+  shownAs?: string;
   payload: z.ZodType<Payload>;
   show(payload: Payload, locale: Locale): Shown;
   /** Locks what `settle` will change, where others lock that before the need. The same order avoids deadlocks. */
-  hold?(tx: Tx, subject: string): Promise<void>;
+  hold?(tx: Tx, subject: string, userId: string): Promise<void>;
   /** Runs in the transaction that closes the need, so a Refusal here leaves it open. */
   settle(tx: Tx, user: Actor, need: OpenNeed<Payload>, answer: Answer | "expired"): Promise<void>;
 };
+
+/** What it takes to open a need of a kind. */
+export type Askable<Payload> = Omit<NeedKind<Payload>, "hold" | "settle">;
 
 declare module "@/lib/platform/ctx" {
   interface Seams {

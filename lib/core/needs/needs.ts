@@ -19,7 +19,7 @@ import {
   sizedText,
 } from "@/lib/platform/operation";
 import { escapeMarkdown, storableDeep } from "@/lib/platform/text";
-import { type Answer, type NeedKind, needKindOf, type Shown } from "./kind";
+import { type Answer, type Askable, needKindOf, type Shown } from "./kind";
 import { type Given, readAnswer } from "./read-answer";
 
 const State = z.enum(["open", "answered", "withdrawn", "expired"]);
@@ -38,8 +38,8 @@ type Asking<Payload> = {
   subject: string;
   conversationId: string;
   payload: Payload;
-  /** Also says it in the conversation. A reply to that message enters this thread. */
-  push?: { threadId: string };
+  /** Also says it in the conversation. A reply to that message enters this thread, or is about this subject. */
+  push?: { threadId: string } | { subject: string };
   expiresAt?: Date;
 };
 
@@ -47,7 +47,7 @@ export function needOf(scope: Scope, user: Actor, row: NeedRow): Need {
   const kind = needKindOf(scope, row.kind);
   const { id, answer, reason, createdAt } = row;
   const shown = kind.show(kind.payload.parse(row.payload), user.locale);
-  return { id, kind: kind.name, ...shown, state: State.parse(row.state), answer, reason, createdAt };
+  return { id, kind: kind.shownAs ?? kind.name, ...shown, state: State.parse(row.state), answer, reason, createdAt };
 }
 
 /** A heading and a body, as every message about a piece of work is written. */
@@ -59,7 +59,7 @@ export function titled(title: string, text: string): string {
 export async function ask<Payload extends Prisma.InputJsonObject>(
   tx: Tx,
   user: Actor,
-  kind: NeedKind<Payload>,
+  kind: Askable<Payload>,
   key: string,
   { push, payload, ...asking }: Asking<Payload>,
 ): Promise<void> {
@@ -100,7 +100,7 @@ export async function closeNeed(
   answer: Answer | "expired",
 ): Promise<NeedRow | null> {
   const kind = needKindOf(tx, need.kind);
-  await kind.hold?.(tx, need.subject);
+  await kind.hold?.(tx, need.subject, user.id);
   const outcome = answer === "expired" ? { state: answer } : { state: "answered", answer: answer.text };
   const data = { ...outcome, closedAt: tx.clock.now() };
   const [row] = await tx.db.need.updateManyAndReturn({ where: { id: need.id, userId: user.id, state: "open" }, data });

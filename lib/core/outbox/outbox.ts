@@ -1,14 +1,16 @@
 import type { Adapter, Part, SendOutcome } from "@/lib/adapters/channels/adapter";
-import { actorOf } from "@/lib/core/accounts/users";
-import { filesOf, setDelivery } from "@/lib/core/conversations/messages";
+import { actorOf, lockUser } from "@/lib/core/accounts/users";
+import { requireAgent } from "@/lib/core/agents/agents";
+import { filesOf, releaseHeld, setDelivery } from "@/lib/core/conversations/messages";
 import { ask, openNeeds } from "@/lib/core/needs/needs";
 import { later } from "@/lib/platform/clock";
 import type { Ctx, Tx } from "@/lib/platform/ctx";
 import type { Message } from "@/lib/platform/db/generated/client";
 import type { Job, Lease } from "@/lib/platform/jobs/job";
+import { wake } from "@/lib/platform/jobs/wake";
 import { type Actor, Paging, type Procedure, procedure } from "@/lib/platform/operation";
 import { storable } from "@/lib/platform/text";
-import { decideDelivery } from "./policy";
+import { type Delivery, decideDelivery } from "./policy";
 import { TEXTS } from "./texts";
 import { undeliveredNeed } from "./undelivered";
 
@@ -20,7 +22,8 @@ declare module "@/lib/platform/ctx" {
 
 const UNKNOWN_RETRY_MS = 5_000;
 
-type Route = { ctx: Ctx; lease: Lease; user: Actor; adapter: Adapter; address: string };
+type Route = { ctx: Ctx; lease: Lease; user: Actor; adapter: Adapter; address: string; agent: Agent };
+type Agent = { id: string; backgroundPaused: boolean };
 
 /** Commits the intent, then sends. An intent that was already there is a send whose outcome nobody saw. */
 async function sendPart(route: Route, message: Message, part: number, content: Part): Promise<SendOutcome> {
@@ -64,10 +67,17 @@ async function record(tx: Tx, route: Route, message: Message, part: number, sent
 async function deliver(route: Route, message: Message): Promise<void> {
   const { ctx, lease, user, adapter } = route;
   const needClosed = message.needId !== null && (await openNeeds(ctx, user.id, { id: message.needId })).length === 0;
-  const delivery = decideDelivery({ needClosed });
-  if (!delivery.send) {
-    const reason = TEXTS[user.locale][delivery.reason];
-    return lease.commit((tx) => setDelivery(tx, message, { state: delivery.state, reason }));
+  const decide = (): Delivery =>
+    decideDelivery({ class: message.class, needClosed, paused: route.agent.backgroundPaused });
+  if (!decide().send) {
+    return lease.commit(async (tx) => {
+      // Decided again under the lock that a resume takes, or a message could be held just after the others were let go.
+      await lockUser(tx, user.id);
+      route.agent = await requireAgent(tx, user.id, route.agent.id);
+      const delivery = decide();
+      if (!delivery.send)
+        await setDelivery(tx, message, { state: delivery.state, reason: TEXTS[user.locale][delivery.reason] });
+    });
   }
   const parts = adapter.render({ text: message.text, files: filesOf(message) });
   for (const [index, part] of parts.entries()) {
@@ -82,7 +92,7 @@ async function deliver(route: Route, message: Message): Promise<void> {
 }
 
 /** Sends one conversation's messages in order. */
-export const outboxJob: Job = {
+const outboxJob: Job = {
   name: "outbox",
   priority: "chat",
   async run(ctx, conversationId, lease) {
@@ -101,14 +111,27 @@ export const outboxJob: Job = {
   },
 };
 
+/** Has the policy look again at what it holds for a user. */
+const unholdJob: Job = {
+  name: "unhold",
+  priority: "chat",
+  run: (_ctx, userId, lease) =>
+    lease.commit(async (tx) => {
+      for (const conversationId of await releaseHeld(tx, userId)) await wake(tx, outboxJob, conversationId);
+      return null;
+    }),
+};
+
+export const outboxJobs: Job[] = [outboxJob, unholdJob];
+
 async function routeOf(ctx: Ctx, lease: Lease, id: string): Promise<Route> {
-  const { userId, address, channel } = await ctx.db.conversation.findUniqueOrThrow({
+  const { userId, address, channel, agent } = await ctx.db.conversation.findUniqueOrThrow({
     where: { id },
-    include: { channel: true },
+    include: { channel: true, agent: { select: { id: true, backgroundPaused: true } } },
   });
   const adapter = ctx.seams.adapters.find(({ kind }) => kind === channel.kind);
   if (!adapter) throw new Error(`unknown channel kind ${channel.kind}`);
-  return { ctx, lease, user: await actorOf(ctx, userId), adapter, address };
+  return { ctx, lease, user: await actorOf(ctx, userId), adapter, address, agent };
 }
 
 type OutboxRow = Pick<Message, "id" | "text" | "state" | "reason" | "dueAt">;

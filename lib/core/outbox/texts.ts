@@ -6,6 +6,7 @@ const en = {
   dismiss: "Dismiss",
   interrupted: "the server stopped while sending",
   need_closed: "it was settled before it was sent",
+  paused: "background work is paused",
 };
 
 export const TEXTS: Record<Locale, typeof en> = {
@@ -16,5 +17,6 @@ export const TEXTS: Record<Locale, typeof en> = {
     dismiss: "忽略",
     interrupted: "发送时服务中断",
     need_closed: "发出前已经处理完了",
+    paused: "后台工作已暂停",
   },
 };

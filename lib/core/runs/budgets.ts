@@ -1,15 +1,27 @@
 import type { Scope, Tx } from "@/lib/platform/ctx";
 
-/** In micro-dollars. */
-export type Budget = { subject: string; limit: number; spent: number; unpriced: number };
+/** In micro-dollars. `period` is empty for one that never starts afresh, and only those are drawn on by steps. */
+export type Budget = { subject: string; period: string; limit: number; spent: number; unpriced: number };
+
+export const LARGEST_INT = 2 ** 31 - 1;
 
 export const toMicros = (usd: number): number => Math.round(usd * 1_000_000);
 export const toUsd = (micros: number): number => micros / 1_000_000;
 
-export async function setBudget(tx: Tx, userId: string, subject: string, limit: number): Promise<void> {
+export async function setBudget(tx: Tx, userId: string, subject: string, limit: number, period = ""): Promise<void> {
   await tx.db.$executeRaw`
-    INSERT INTO "Budget" ("subject", "userId", "limit") VALUES (${subject}, ${userId}, ${limit})
+    INSERT INTO "Budget" ("subject", "period", "userId", "limit") VALUES (${subject}, ${period}, ${userId}, ${limit})
     ON CONFLICT ("subject", "period") DO UPDATE SET "limit" = EXCLUDED."limit"`;
+}
+
+/** Adds what was spent under another budget. The row is made with `budget.limit` if it is not there. */
+export async function addSpend(tx: Tx, userId: string, budget: Budget): Promise<void> {
+  const { subject, period, limit, spent, unpriced } = budget;
+  await tx.db.$executeRaw`
+    INSERT INTO "Budget" ("subject", "period", "userId", "limit", "spent", "unpriced")
+    VALUES (${subject}, ${period}, ${userId}, ${limit}, ${spent}, ${unpriced})
+    ON CONFLICT ("subject", "period") DO UPDATE SET "spent" = "Budget"."spent" + EXCLUDED."spent",
+      "unpriced" = LEAST("Budget"."unpriced"::bigint + EXCLUDED."unpriced", ${LARGEST_INT})`;
 }
 
 /** Its steps keep the costs. */
@@ -17,10 +29,13 @@ export async function dropBudget(tx: Tx, userId: string, subject: string): Promi
   await tx.db.budget.deleteMany({ where: { userId, subject } });
 }
 
-export async function readBudgets(scope: Scope, userId: string, subjects: string[]): Promise<Budget[]> {
-  const rows = await scope.db.budget.findMany({ where: { userId, subject: { in: subjects } } });
-  return rows.map(({ subject, limit, spent, unpriced }) => ({
+export async function readBudgets(scope: Scope, userId: string, subjects: string[], periods = [""]): Promise<Budget[]> {
+  const rows = await scope.db.budget.findMany({
+    where: { userId, subject: { in: subjects }, period: { in: periods } },
+  });
+  return rows.map(({ subject, period, limit, spent, unpriced }) => ({
     subject,
+    period,
     limit: Number(limit),
     spent: Number(spent),
     unpriced,
@@ -29,7 +44,7 @@ export async function readBudgets(scope: Scope, userId: string, subjects: string
 
 /** A call may start while spend, plus the estimates of other calls in flight, is under every budget it draws on. */
 export function decideSpend(
-  budgets: Omit<Budget, "unpriced">[],
+  budgets: Omit<Budget, "unpriced" | "period">[],
   inFlight: { budgets: string[]; charge: number }[],
 ): "go" | "busy" | "spent" {
   if (budgets.some(({ spent, limit }) => spent >= limit)) return "spent";

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { accountOf } from "@/lib/core/accounts/settings";
-import { actorOf } from "@/lib/core/accounts/users";
+import { actorOf, lockUser } from "@/lib/core/accounts/users";
+import { requireAgent } from "@/lib/core/agents/agents";
 import { LEVELS } from "@/lib/core/agents/level";
 import { ModelSet } from "@/lib/core/agents/model-choice";
 import { every } from "@/lib/platform/clock";
@@ -9,11 +10,12 @@ import type { Run, Thread } from "@/lib/platform/db/generated/client";
 import type { Job, Lease } from "@/lib/platform/jobs/job";
 import { wake } from "@/lib/platform/jobs/wake";
 import type { Actor } from "@/lib/platform/operation";
-import { interrupt, queueJob } from "./lifecycle";
+import { interrupt } from "./lifecycle";
 import { note } from "./markup";
 import { abandonSteps } from "./meter";
 import { modelStep } from "./model-step";
-import { commit, isHalted, leave, type Memory, type Next, type Piece } from "./piece";
+import { append, commit, isHalted, leave, type Memory, type Next, type Piece, patience, waitOut } from "./piece";
+import { mayStart, queueJob } from "./queue";
 import { type ActiveRun, kindOf } from "./run";
 import { Tally } from "./tally";
 import { RUN_JOBS, tell } from "./threads";
@@ -32,6 +34,7 @@ const StoredPins: z.ZodType<ActiveRun["pins"]> = z.object({
   timeLimitMs: z.number(),
   conversationId: z.string(),
   system: z.string(),
+  unattended: z.enum(["acting", "observing"]).optional(),
   tools: z.array(z.string()),
 });
 
@@ -54,7 +57,8 @@ async function recover(tx: Tx, thread: Thread): Promise<void> {
   if (!run) return;
   await abandonSteps(tx, run);
   const text = note("Errand restarted. Your last step may be incomplete: check it before you rely on it, then go on.");
-  await tell(tx, thread, `recovery:${run.id}:${run.workedMs}`, { text }, "quiet");
+  if ((await tx.db.step.count({ where: { runId: run.id } })) > 0)
+    await tell(tx, thread, `recovery:${run.id}:${run.workedMs}`, { text }, "quiet");
   await wake(tx, queueJob.name, run.userId);
 }
 
@@ -66,7 +70,10 @@ async function admit(tx: Tx, user: Actor, thread: Thread): Promise<{ row: Run; r
 
   const kind = kindOf(tx, row);
   const ref = { ...row, subject: thread.subject };
-  if (kind.admit && !(await kind.admit(tx, user, ref))) return null;
+  if (kind.admit || !kind.foreground) {
+    await lockUser(tx, user.id);
+    if (!(await mayStart(tx, kind, row))) return null;
+  }
   const chosen = row.pins ? null : await kind.pin(tx, user, ref);
   if (!row.pins && !chosen)
     return interrupt(tx, user, thread.id, { outcome: "failed", fault: { code: "no_model" } }).then(() => null);
@@ -96,6 +103,45 @@ function watch(ctx: Ctx, runId: string, remainingMs: number): { signal: AbortSig
   return { signal: controller.signal, end };
 }
 
+async function prepare(piece: Piece): Promise<Next> {
+  const { ctx, user, signal, kind } = piece;
+  const patient = patience(piece);
+  const preparing = { ctx, user, run: piece.memory.run, signal, patient: patient !== null };
+  const open = await kind.prepare?.(preparing).catch((error: unknown) => {
+    if (!signal.aborted) throw error;
+  });
+  // After an abort, this commit finds the stop, or the loop finds the time limit.
+  if (!open || open === "unreachable") return waitOut(piece, (open && patient) || piece.memory.tally);
+  return commit(piece, async (tx) => {
+    const opening = await open(tx);
+    if ("outcome" in opening) return leave(tx, piece, opening);
+    const { memory } = piece;
+    memory.tally = { ...memory.tally, prepared: true, unreachable: 0 };
+    memory.run = { ...memory.run, tainted: opening.untrusted };
+    await append(tx, piece, "opening", { role: "user", ...opening.input });
+    return "go";
+  });
+}
+
+/** Gives up the slot until the agent's background work is resumed. */
+function park(piece: Piece): Promise<Next> {
+  return commit(piece, async (tx) => {
+    // A resume takes this lock too, so it either is seen here or sees the run queued.
+    await lockUser(tx, piece.user.id);
+    const { backgroundPaused } = await requireAgent(tx, piece.user.id, piece.memory.run.agentId);
+    return backgroundPaused ? leave(tx, piece, "queue") : "go";
+  });
+}
+
+async function step(piece: Piece): Promise<Next> {
+  const { tally, entries, paused } = piece.memory;
+  if (paused && !piece.kind.foreground) return park(piece);
+  if (tally.retryAt > piece.ctx.clock.now().getTime()) return new Date(tally.retryAt);
+  if (piece.kind.prepare && !tally.prepared) return prepare(piece);
+  const calls = openCalls(entries);
+  return calls.length > 0 ? toolSteps(piece, calls) : modelStep(piece);
+}
+
 async function loop(piece: Piece, fresh: boolean): Promise<Date | null> {
   if (fresh) await closeUnrunCalls(piece);
   let next: Next = "go";
@@ -104,8 +150,7 @@ async function loop(piece: Piece, fresh: boolean): Promise<Date | null> {
     if (piece.workedMs() >= piece.memory.run.pins.timeLimitMs) {
       return commit(piece, (tx) => leave(tx, piece, { outcome: "failed", fault: { code: "time_limit" } }));
     }
-    const calls = openCalls(piece.memory.entries);
-    next = calls.length > 0 ? await toolSteps(piece, calls) : await modelStep(piece);
+    next = await step(piece);
   }
   return next;
 }
@@ -119,6 +164,7 @@ async function work(ctx: Ctx, threadId: string, lease: Lease): Promise<Date | nu
   if (!admitted) return null;
 
   const { row, run } = admitted;
+  const kind = kindOf(ctx, run);
   const last = row.pins ? await ctx.db.step.findFirst({ where: { runId: run.id }, orderBy: { seq: "desc" } }) : null;
   if (last?.state === "started") await lease.commit((tx) => abandonSteps(tx, run));
   const { compacted, loaded } = thread;
@@ -133,6 +179,7 @@ async function work(ctx: Ctx, threadId: string, lease: Lease): Promise<Date | nu
     room: PREVIEW_LENGTH,
     blockedOn: null,
     left: false,
+    paused: !kind.foreground && (await requireAgent(ctx, user.id, run.agentId)).backgroundPaused,
   };
   const { tokensPerDollar } = settings;
 
@@ -141,10 +188,7 @@ async function work(ctx: Ctx, threadId: string, lease: Lease): Promise<Date | nu
   const signal = AbortSignal.any([lease.signal, watcher.signal]);
   const workedMs = (): number => row.workedMs + ctx.clock.awakeMs() - began;
   try {
-    return await loop(
-      { ctx, lease, user, kind: kindOf(ctx, run), tokensPerDollar, memory, signal, workedMs },
-      memory.steps === 0,
-    );
+    return await loop({ ctx, lease, user, kind, tokensPerDollar, memory, signal, workedMs }, memory.steps === 0);
   } catch (error) {
     if (isHalted(error)) return null;
     throw error;

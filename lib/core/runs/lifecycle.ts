@@ -1,41 +1,26 @@
 import type { Tx } from "@/lib/platform/ctx";
-import { transact } from "@/lib/platform/db/transact";
-import type { Job } from "@/lib/platform/jobs/job";
 import { wake } from "@/lib/platform/jobs/wake";
 import type { Actor } from "@/lib/platform/operation";
 import { storableDeep } from "@/lib/platform/text";
 import { abandonSteps } from "./meter";
+import { queueJob } from "./queue";
 import { kindOf, type RunRef, type Turning } from "./run";
 import { hasUnread, resume, type ThreadRef, threadOfRun, wakeThread } from "./threads";
 
-/** Lets a user's runs that wait for a slot or for a provider look again. */
-export const queueJob: Job = {
-  name: "queue",
-  priority: "chat",
-  async run(ctx, userId) {
-    const runs = await ctx.db.run.findMany({
-      where: { userId, OR: [{ state: "queued" }, { state: "running", blockedOn: { not: null } }] },
-      select: { threadId: true, kind: true },
-      orderBy: { seq: "asc" },
-    });
-    // One each, since a transaction that held several jobs could deadlock with theirs.
-    for (const { threadId, kind } of runs) await transact(ctx, "chat", (tx) => wakeThread(tx, { id: threadId, kind }));
-    return null;
-  },
-};
-
-/** Makes a run wait or end. The caller holds its job's row. Input that it has not read yet queues it again. */
-export async function turn(tx: Tx, user: Actor, run: RunRef, turning: Turning): Promise<void> {
+/** Makes a run wait, queue or end. The caller holds its job's row. Input that it has not read yet queues it again. */
+export async function turn(tx: Tx, user: Actor, run: RunRef, turning: Turning | "queue"): Promise<void> {
   const kind = kindOf(tx, run);
   const ending =
-    turning === "wait" ? { state: "waiting" } : { state: "ended", endedAt: tx.clock.now(), ...storableDeep(turning) };
+    typeof turning === "string"
+      ? { state: turning === "wait" ? "waiting" : "queued" }
+      : { state: "ended", endedAt: tx.clock.now(), ...storableDeep(turning) };
   await tx.db.run.updateMany({ where: { id: run.id }, data: { ...ending, draft: null, blockedOn: null } });
   tx.live.changed(tx, user.id);
-  if (turning !== "wait") {
+  if (typeof turning !== "string") {
     await kind.ended(tx, user, run, turning);
     for (const hook of tx.seams.hooks) await hook.ended?.(tx, run, turning);
   }
-  if (await hasUnread(tx, run.threadId)) await resume(tx, threadOfRun(run));
+  if (turning !== "queue" && (await hasUnread(tx, run.threadId))) await resume(tx, threadOfRun(run));
   if (kind.admit) await wake(tx, queueJob.name, user.id);
 }
 
@@ -58,4 +43,10 @@ export async function interrupt(
 export async function stopRun(tx: Tx, user: Actor, thread: ThreadRef): Promise<boolean> {
   await wakeThread(tx, thread);
   return interrupt(tx, user, thread.id, { outcome: "stopped" });
+}
+
+/** Deletes a thread whose run has ended. Its steps keep their costs, and lose their text. */
+export async function dropThread(tx: Tx, userId: string, threadId: string): Promise<void> {
+  await tx.db.step.updateMany({ where: { userId, run: { threadId } }, data: { intent: null, result: null } });
+  await tx.db.thread.deleteMany({ where: { id: threadId, userId } });
 }

@@ -3,12 +3,11 @@ import type { ModelFault, ModelReply, Usage } from "@/lib/adapters/models/types"
 import type { Tx } from "@/lib/platform/ctx";
 import { wake } from "@/lib/platform/jobs/wake";
 import { clip, storable } from "@/lib/platform/text";
-import { toMicros } from "./budgets";
+import { LARGEST_INT, toMicros } from "./budgets";
 import type { Model } from "./model";
 
 export type Metered = { inputTokens: number; outputTokens: number; charge: number; priced: boolean };
 
-const LARGEST_INT = 2 ** 31 - 1;
 const USUAL_OUTPUT_TOKENS = 500;
 /** The thread has the whole text; a step keeps enough to show what happened. */
 const STEP_TEXT_LENGTH = 4_000;

@@ -9,13 +9,13 @@ import { anyBlocked, mayCall } from "./clearance";
 import { drafter } from "./draft";
 import { type Fault, isProviderFault } from "./fault";
 import { intake } from "./intake";
-import { queueJob } from "./lifecycle";
 import { note, withoutNotes } from "./markup";
 import { chargedUsage, endStep, expectedUsage, lastServed, meter, stepText } from "./meter";
 import { DEFAULT_TIMEOUT_SECONDS, sendToModel } from "./model";
-import { append, commit, leave, type Next, newStep, type Piece } from "./piece";
+import { append, commit, leave, type Next, newStep, type Piece, patience } from "./piece";
 import type { Plan } from "./plan";
 import { planCall } from "./plans";
+import { queueJob } from "./queue";
 import { copyAttachments, withhold } from "./request";
 import { decideRetry, STALE_LIMIT, STALE_WARNING } from "./tally";
 import { describeFault, TEXTS } from "./texts";
@@ -71,6 +71,11 @@ async function afterFault(tx: Tx, piece: Piece, { plan, step }: Begun, fault: Mo
   const { run, tally } = piece.memory;
   const { provider } = plan.model;
   const { fallback } = run.pins.models;
+  const patient = fault.unreachable && patience(piece);
+  if (patient) {
+    piece.memory.tally = patient;
+    return "go";
+  }
   const waitable = fault.code === "passing" || fault.code === "aborted";
   const aside = plan.kind === "vision";
   if (plan.makeDo && !waitable && (aside || !isProviderFault(fault))) return plan.makeDo(tx, step.id);
@@ -107,7 +112,7 @@ async function finish(
   const metered = meter(plan.model, chargedUsage(result, expected), tx.clock.now(), piece.tokensPerDollar);
   const text = stepText(result.ok ? withoutNotes(result.text) : result.detail);
   await endStep(tx, step, { ...metered, state: result.ok ? "ok" : "failed", result: text });
-  if (result.ok) piece.memory.tally = { ...piece.memory.tally, failures: 0 };
+  if (result.ok) piece.memory.tally = { ...piece.memory.tally, failures: 0, unreachable: 0 };
   const next = await (result.ok ? plan.settle(tx, step.id, result, files) : afterFault(tx, piece, begun, result));
   if (await anyBlocked(tx, piece.user.id, plan.model.provider.id)) await wake(tx, queueJob.name, piece.user.id);
   return next;
@@ -116,7 +121,6 @@ async function finish(
 /** One model call: its intent commits first, so that its estimate counts while it is in flight. */
 export async function modelStep(piece: Piece): Promise<Next> {
   const { ctx, memory } = piece;
-  if (memory.tally.retryAt > ctx.clock.now().getTime()) return new Date(memory.tally.retryAt);
   const begun = await commit(piece, (tx) => begin(tx, piece));
   if ("next" in begun) return begun.next;
 

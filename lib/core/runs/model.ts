@@ -4,7 +4,7 @@ import type { CallOptions, Endpoint, ModelFault, ModelReply, ModelRequest } from
 import { fetchFor } from "@/lib/core/accounts/network";
 import type { ModelChoice, ModelSpec } from "@/lib/core/agents/model-choice";
 import { endpointOf, type Provider, providerOf } from "@/lib/core/agents/providers";
-import type { Ctx, Tx } from "@/lib/platform/ctx";
+import type { Ctx, Scope, Tx } from "@/lib/platform/ctx";
 import type { Provider as ProviderRow } from "@/lib/platform/db/generated/client";
 import type { Actor } from "@/lib/platform/operation";
 
@@ -18,16 +18,15 @@ const ASSUMED_CONTEXT_TOKENS = 64_000;
 const OLLAMA_CONTEXT_TOKENS = 4_096;
 
 /** Reads a choice's provider as it is now, and locks it so that its calls are counted one at a time. */
-export async function lockModel(
-  tx: Tx,
-  userId: string,
-  { providerId, ...chosen }: ModelChoice,
-): Promise<ProvidedModel | null> {
+export async function lockModel(tx: Tx, userId: string, choice: ModelChoice): Promise<ProvidedModel | null> {
   const [row] = await tx.db.$queryRaw<ProviderRow[]>`
-    SELECT * FROM "Provider" WHERE "id" = ${providerId} AND "userId" = ${userId} FOR NO KEY UPDATE`;
-  if (!row) return null;
+    SELECT * FROM "Provider" WHERE "id" = ${choice.providerId} AND "userId" = ${userId} FOR NO KEY UPDATE`;
+  return row ? providedBy(tx, row, choice) : null;
+}
+
+export function providedBy(scope: Scope, row: ProviderRow, { providerId: _id, ...chosen }: ModelChoice): ProvidedModel {
   const provider = providerOf(row);
-  const endpoint = endpointOf(tx, row);
+  const endpoint = endpointOf(scope, row);
   const spec = provider.model.name === chosen.name ? { ...provider.model, ...chosen } : chosen;
   const usual = endpoint.preset === "ollama" ? OLLAMA_CONTEXT_TOKENS : knownContextTokens(endpoint, spec.name);
   return { provider, endpoint, spec, contextTokens: spec.contextTokens ?? usual ?? ASSUMED_CONTEXT_TOKENS };

@@ -4,7 +4,7 @@ import type { Lease } from "@/lib/platform/jobs/job";
 import type { Actor } from "@/lib/platform/operation";
 import { turn } from "./lifecycle";
 import type { ActiveRun, RunKind, Turning } from "./run";
-import type { Tally } from "./tally";
+import { decideReconnect, type Tally } from "./tally";
 import { type Body, type Entry, entryOf, stored } from "./transcript";
 
 /** A copy of what is committed, so that a step need not read it back. Fields are replaced, never changed in place. */
@@ -21,6 +21,8 @@ export type Memory = {
   blockedOn: string | null;
   /** This piece has ended the run or made it wait. */
   left: boolean;
+  /** Its agent's background work was paused at its last commit. */
+  paused: boolean;
 };
 
 /** What to do after a step: go on, come back at a time, or sleep until woken. */
@@ -57,12 +59,14 @@ export async function commit<T>(piece: Piece, body: (tx: Tx) => Promise<T>): Pro
       piece.memory = { ...before, blockedOn: null };
       const result = await body(tx);
       const { run, tally, blockedOn, left } = piece.memory;
-      // Saving and looking for a stop are one statement, since every step pays for it.
-      const saved = await tx.db.$executeRaw`
+      // Saving and looking for a stop or a pause are one statement, since every step pays for it.
+      const [saved] = await tx.db.$queryRaw<{ paused: boolean }[]>`
         UPDATE "Run" SET "workedMs" = ${Math.round(piece.workedMs())}, "tally" = ${JSON.stringify(tally)}::jsonb,
           "tainted" = ${run.tainted}, "blockedOn" = ${blockedOn}, "draft" = NULL
-        WHERE "id" = ${run.id} AND ("state" = 'running' OR ${left}::boolean)`;
-      if (saved === 0) throw halted();
+        WHERE "id" = ${run.id} AND ("state" = 'running' OR ${left}::boolean)
+        RETURNING (SELECT "backgroundPaused" FROM "Agent" WHERE "userId" = ${run.userId} AND "id" = ${run.agentId}) AS "paused"`;
+      if (!saved) throw halted();
+      piece.memory.paused = saved.paused;
       tx.live.changed(tx, piece.user.id);
       return result;
     });
@@ -89,11 +93,24 @@ export function newStep(tx: Tx, piece: Piece): { userId: string; runId: string; 
   return { userId: piece.user.id, runId: piece.memory.run.id, seq: ++piece.memory.steps, createdAt: tx.clock.now() };
 }
 
-export async function leave(tx: Tx, piece: Piece, turning: Turning): Promise<null> {
+export async function leave(tx: Tx, piece: Piece, turning: Turning | "queue"): Promise<null> {
   if ((await tx.db.run.count({ where: { id: piece.memory.run.id, state: "running" } })) === 0) throw halted();
   piece.memory.left = true;
   await turn(tx, piece.user, piece.memory.run, turning);
   return null;
+}
+
+/** The tally with which an unattended run waits out a connection error. Null if the error counts. */
+export function patience({ ctx: { clock }, memory }: Piece): Tally | null {
+  return memory.run.pins.unattended ? decideReconnect(memory.tally, clock.now().getTime(), clock.sinceWakeMs()) : null;
+}
+
+/** Commits that tally. The loop then comes back at its time. */
+export function waitOut(piece: Piece, tally: Tally): Promise<Next> {
+  return commit<Next>(piece, async () => {
+    piece.memory.tally = tally;
+    return "go";
+  });
 }
 
 /** The run's folder, as a path of the storage port. */

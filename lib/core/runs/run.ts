@@ -5,6 +5,7 @@ import type { FileRef } from "@/lib/platform/files/types";
 import type { Actor } from "@/lib/platform/operation";
 import type { Fault } from "./fault";
 import type { Guide, Tool, ToolResult } from "./tool";
+import type { Input } from "./transcript";
 
 export type RunState = "queued" | "running" | "waiting" | "ended";
 
@@ -23,9 +24,11 @@ export type RunRef = {
   agentId: string;
   threadId: string;
   kind: string;
-  /** The conversation or task that its thread belongs to. */
+  /** The conversation, task or firing that its thread belongs to. */
   subject: string;
 };
+
+export type Contender = { id: string; agentId: string; state: string; cause: string; seq: number };
 
 /** What a run keeps from its start. */
 export type Pins = {
@@ -39,6 +42,8 @@ export type Pins = {
   /** Where anything that it must tell the person goes. */
   conversationId: string;
   system: string;
+  /** No person started it. One that only observes is told that its refused calls are recorded. */
+  unattended?: "acting" | "observing";
 };
 
 export type ActiveRun = RunRef & {
@@ -50,6 +55,12 @@ export type ActiveRun = RunRef & {
 /** A reply that calls no tool. `id` is its step's. */
 export type Words = { id: string; text: string; truncated: boolean; files: FileRef[] };
 
+/** What `prepare` knows. `patient` says that a connection error may be waited out. */
+export type Preparing = { ctx: Ctx; user: Actor; run: ActiveRun; signal: AbortSignal; patient: boolean };
+
+/** How a run opens: with a first input, or by ending with no model call. */
+export type Opening = Outcome | { input: Input; untrusted: boolean };
+
 export type RunKind = {
   name: string;
   /** A person is watching: it is served before background work, and its text is streamed. */
@@ -58,10 +69,12 @@ export type RunKind = {
   keepsFirstInput: boolean;
   /** Compacts history beyond this, however large the window: every call pays for all of it. */
   historyTokens?: number;
-  /** Whether it has a slot. Asked each time that the run leaves the queue. */
-  admit?(tx: Tx, user: Actor, run: RunRef): Promise<boolean>;
+  /** The ids of the queued runs that have a slot, given the user's queued and running ones. All do, if absent. */
+  admit?(scope: Scope, userId: string, runs: Contender[]): Promise<string[]>;
   /** Null when there is no model to run on. */
   pin(tx: Tx, user: Actor, run: RunRef): Promise<Pins | null>;
+  /** Work before its first model call, which may use the network. The function that it gives runs in a transaction. */
+  prepare?(preparing: Preparing): Promise<"unreachable" | ((tx: Tx) => Promise<Opening>)>;
   /** The files that go with words which call no tool. Looked up before their commit, which can reach no files. */
   filesOf?(ctx: Ctx, run: ActiveRun, text: string): Promise<FileRef[]>;
   /** The model called no tool. To go on, tell the thread something. */

@@ -11,7 +11,11 @@ import type { Receipt } from "./tool";
 
 const Kind = z.enum(["model", "compaction", "vision", "probe", "tool"]);
 const State = z.enum(["started", "ok", "failed", "refused", "unknown"]);
-const StoredReceipt: z.ZodType<Receipt> = z.object({ text: z.string(), threadId: z.string().optional() });
+const StoredReceipt: z.ZodType<Receipt> = z.object({
+  text: z.string(),
+  threadId: z.string().optional(),
+  subject: z.string().optional(),
+});
 
 export type Step = {
   id: string;
@@ -74,7 +78,7 @@ function runOf(scope: Scope, user: Actor, row: RunRow & { steps: StepRow[] }): R
   return { id, ...RunFacts.parse(row), failure, retryAt, createdAt, endedAt, steps: row.steps.map(stepOf) };
 }
 
-/** The latest runs on the threads of a conversation or task, oldest first. */
+/** The latest runs on the threads of a conversation, task or firing, oldest first. */
 export async function runsOf(scope: Scope, user: Actor, subject: string, count?: number): Promise<Run[]> {
   const rows = await scope.db.run.findMany({
     where: { userId: user.id, thread: { subject } },

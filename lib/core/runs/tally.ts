@@ -6,6 +6,10 @@ export const Tally = z.object({
   /** Passing errors in a row. */
   failures: z.int().default(0),
   retryAt: z.number().default(0),
+  /** Connection errors in a row that were waited out. */
+  unreachable: z.int().default(0),
+  /** Its kind's `prepare` is done. */
+  prepared: z.boolean().default(false),
   onFallback: z.boolean().default(false),
   /** The context size that an overflow showed to be nearer the truth. */
   window: z.number().nullable().default(null),
@@ -24,6 +28,9 @@ const BACKOFF_MS = [2_000, 15_000, 60_000];
 const LONGEST_WAIT_MS = 5 * 60_000;
 const MOST_OVERFLOWS = 2;
 const REMEMBERED_CALLS = 60;
+
+const WAKING_MS = 120_000;
+const RECONNECT_MS = 10_000;
 
 export const STALE_WARNING = 4;
 export const STALE_LIMIT = 10;
@@ -49,6 +56,15 @@ export function decideRetry(tally: Tally, { fault, now, inputTokens, hasFallback
   if (fault.code === "no_vision" && !tally.blind) return { ...tally, blind: true };
   if (!hasFallback || tally.onFallback) return null;
   return { ...tally, onFallback: true, failures: 0, overflows: 0, window: null, blind: false };
+}
+
+/**
+ * The tally with which to wait out a connection error, or null if it counts. A network takes a while to come up after a
+ * start or a wake. The tries are counted too, since on a serverless host every piece may be a start.
+ */
+export function decideReconnect(tally: Tally, now: number, sinceWakeMs: number): Tally | null {
+  if (sinceWakeMs >= WAKING_MS || tally.unreachable >= WAKING_MS / RECONNECT_MS) return null;
+  return { ...tally, unreachable: tally.unreachable + 1, retryAt: now + RECONNECT_MS };
 }
 
 /** Only a call that worked, and gave something not seen lately, is progress. */

@@ -32,9 +32,9 @@ async function queueRun(tx: Tx, { id, userId, agentId, kind }: ThreadRef, cause:
 }
 
 /** Queues the thread's waiting run, or a new one if none is open. */
-export async function resume(tx: Tx, thread: ThreadRef): Promise<void> {
+export async function resume(tx: Tx, thread: ThreadRef, cause: Cause = "person"): Promise<void> {
   await wakeThread(tx, thread);
-  await queueRun(tx, thread, "person");
+  await queueRun(tx, thread, cause);
 }
 
 /**

@@ -3,14 +3,14 @@ import { requireAgent } from "@/lib/core/agents/agents";
 import { narrower } from "@/lib/core/agents/level";
 import type { Tx } from "@/lib/platform/ctx";
 import { isBusy } from "@/lib/platform/db/transact";
-import { isRefusal, messageOf, Refusal } from "@/lib/platform/errors";
+import { isRefusal, isUnreachable, messageOf, Refusal } from "@/lib/platform/errors";
 import { inside } from "@/lib/platform/files/paths";
 import { isLeaseLost } from "@/lib/platform/jobs/lease";
 import { parseInput } from "@/lib/platform/operation";
 import { clip, storableDeep } from "@/lib/platform/text";
 import { data, note } from "./markup";
 import { stepText } from "./meter";
-import { append, commit, folderOf, isHalted, leave, type Next, newStep, type Piece } from "./piece";
+import { append, commit, folderOf, isHalted, leave, type Next, newStep, type Piece, patience, waitOut } from "./piece";
 import { OUTPUTS } from "./request";
 import { afterTool } from "./tally";
 import type { Tool, ToolOutput, ToolResult } from "./tool";
@@ -21,13 +21,14 @@ import { decideVerdict, type Verdict } from "./verdict";
 const READS_AT_ONCE = 4;
 const REFUSED = {
   read_only: "Refused: you are read-only. Only the person can change that, in Settings. Go on without it.",
+  observing: "Not done, since this rule only observes. It is recorded as what you would do. Go on without it.",
   not_full: "Refused: this needs full permission, which only the owner can grant. Go on without it.",
 };
 const UNKNOWN =
   "This call was interrupted, and may or may not have taken effect. Do not repeat it: check with a tool that only reads, or ask.";
 
 /** What came of a call, before it commits. */
-type Done = { call: OpenCall; verdict?: string; journalled?: boolean } & (
+type Done = { call: OpenCall; verdict?: string; journalled?: boolean; unreachable?: boolean } & (
   | { state: "ok"; output: ToolResult | ((tx: Tx) => Promise<ToolOutput>) }
   | { state: "failed" | "refused" | "unknown"; output: ToolResult }
 );
@@ -42,7 +43,12 @@ function failure(piece: Piece, done: Pick<Done, "call" | "verdict" | "journalled
     piece.ctx.log.warn({ err: error, tool: done.call.name }, "a tool threw");
   // An unforeseen error may name the server's paths or data, which are not the model's to see.
   const reason = isRefusal(error) ? messageOf(error) : "the tool failed unexpectedly. Try another way.";
-  return { ...done, state: "failed", output: { text: `Error: ${clip(reason, 2_000)}` } };
+  return {
+    ...done,
+    state: "failed",
+    unreachable: isUnreachable(error),
+    output: { text: `Error: ${clip(reason, 2_000)}` },
+  };
 }
 
 /** Models often send null for a field that they mean to leave out. */
@@ -100,12 +106,10 @@ async function execute(piece: Piece, call: OpenCall, tool: Tool | undefined): Pr
     const input = parseInput(tool.input, argumentsOf(call));
     const { allow, reason } = await verdictOn(piece, tool, input);
     done.verdict = reason;
-    if (!allow)
-      return {
-        ...done,
-        state: "refused",
-        output: { text: reason === "read_only" ? REFUSED.read_only : REFUSED.not_full },
-      };
+    if (!allow) {
+      const why = run.pins.unattended === "observing" ? "observing" : reason === "read_only" ? reason : "not_full";
+      return { ...done, state: "refused", output: { text: REFUSED[why] } };
+    }
     for (const hook of ctx.seams.hooks) {
       const objection = await hook.beforeTool?.(ctx, run, tool.name, input);
       if (objection) return { call, verdict: "hook", state: "refused", output: { text: `Refused: ${objection}` } };
@@ -168,6 +172,8 @@ export async function toolSteps(piece: Piece, calls: OpenCall[]): Promise<Next> 
   for (const done of await Promise.all(batch.map(({ call, tool }) => execute(piece, call, tool)))) {
     // A call that a shutdown cut has not failed: it runs again after the restart.
     if (done.state === "failed" && piece.lease.signal.aborted) return piece.ctx.clock.now();
+    const patient = done.unreachable && !done.journalled && patience(piece);
+    if (patient) return waitOut(piece, patient);
     const next = await settle(piece, done);
     if (next !== "go") return next;
   }

@@ -22,7 +22,7 @@ export type ToolCall = {
 };
 
 /** A line that code, not the model, tells the person about what a tool did. */
-export type Receipt = { text: string; threadId?: string };
+export type Receipt = { text: string; threadId?: string; subject?: string };
 
 export type ToolResult = {
   text: string;

@@ -24,18 +24,29 @@ function specOf(tool: Tool): { spec: ToolSpec; tokens: number } {
   return made;
 }
 
+/** Two kinds may each have their own tool of one name. */
+function toolsOfKind(scope: Scope, kind: string): Tool[] {
+  return scope.seams.tools.filter(({ kinds }) => kinds?.includes(kind) ?? true);
+}
+
 export function pinnedTools(scope: Scope, run: ActiveRun): Tool[] {
-  return scope.seams.tools.filter(({ name }) => run.pins.tools.includes(name));
+  return toolsOfKind(scope, run.kind).filter(({ name }) => run.pins.tools.includes(name));
 }
 
 /** The tools that a new run has, and its system prompt with a line on those that it must ask for. */
-export function toolsFor(scope: Scope, kind: string, { system, level }: Pins): { tools: string[]; system: string } {
-  const tools = scope.seams.tools.filter(({ kinds }) => kinds?.includes(kind) ?? true);
+export function toolsFor(
+  scope: Scope,
+  kind: string,
+  { system, level, unattended }: Pins,
+): { tools: string[]; system: string } {
+  const tools = toolsOfKind(scope, kind);
   const more = [...tools.filter(({ onDemand }) => onDemand?.includes(kind)), ...scope.seams.guides].map(
     ({ name }) => name,
   );
   const lines = [
-    level === "read-only" && "You are read-only: you cannot write files, so put everything in your message.",
+    level === "read-only" &&
+      unattended !== "observing" &&
+      "You are read-only: you cannot write files, so put everything in your message.",
     more.length > 0 && `tool_search loads these tools and guides: ${more.join(", ")}.`,
   ];
   return { tools: tools.map(({ name }) => name), system: [system, ...lines.filter(Boolean)].join("\n") };

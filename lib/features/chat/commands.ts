@@ -1,25 +1,51 @@
+import { plain } from "@/lib/core/accounts/fields";
 import { updateConversation } from "@/lib/core/conversations/conversations";
 import { needOf, openNeeds } from "@/lib/core/needs/needs";
 import { stopRun } from "@/lib/core/runs/lifecycle";
+import { holdRule, openRule, pause } from "@/lib/features/rules/changes";
+import { confirmationOf, scheduleOf } from "@/lib/features/rules/confirmation";
+import { RuleText } from "@/lib/features/rules/fields";
+import { nameOf as ruleName, subjectOf } from "@/lib/features/rules/rule";
+import { readReminder } from "@/lib/features/rules/schedule/remind";
+import { TEXTS as RULE_TEXTS } from "@/lib/features/rules/texts";
+import { findRules, STANDING } from "@/lib/features/rules/views";
+import { CHAT } from "@/lib/features/tasks/chat-tools";
 import { nameOf, requireTask, stop } from "@/lib/features/tasks/tasks";
 import { TEXTS as TASK_TEXTS } from "@/lib/features/tasks/texts";
 import { findTasks, OPEN } from "@/lib/features/tasks/views";
 import type { Tx } from "@/lib/platform/ctx";
 import type { Conversation } from "@/lib/platform/db/generated/client";
-import type { Actor } from "@/lib/platform/operation";
+import { type Actor, parseInput } from "@/lib/platform/operation";
 import { clip, escapeMarkdown, oneLine } from "@/lib/platform/text";
-import { CHAT } from "./kind";
 import { TEXTS } from "./texts";
 
-/** Gives its reply. It calls no model, so it works when the model does not. */
-type ChatCommand = (tx: Tx, user: Actor, conversation: Conversation, argument: string) => Promise<string>;
+/** What code says back. `subject` is what a reply to it is about. */
+export type Reply = string | { text: string; subject: string };
 
-const LONGEST_COMMAND = 200;
+type Given = { argument: string; messageId: string };
+
+/** Gives its reply. It calls no model, so it works when the model does not. */
+type ChatCommand = (tx: Tx, user: Actor, conversation: Conversation, given: Given) => Promise<Reply>;
+
+const LONGEST_STOP = 200;
+const LISTED_RULES = 30;
 
 const bullets = (lines: string[]): string => lines.map((line) => `- ${line}`).join("\n");
 
 async function stopTurn(tx: Tx, user: Actor, { threadId, userId, agentId }: Conversation): Promise<boolean> {
   return threadId !== null && stopRun(tx, user, { id: threadId, userId, agentId, kind: CHAT });
+}
+
+async function ruleLines(tx: Tx, user: Actor): Promise<string[]> {
+  const { states, modes } = RULE_TEXTS[user.locale];
+  const rules = await findRules(tx, user, STANDING, LISTED_RULES + 1);
+  const lines = rules.slice(0, LISTED_RULES).map((rule) => {
+    const unusual = [rule.state === "paused" && states.paused, rule.mode === "observe" && modes.observe];
+    return [escapeMarkdown(ruleName(rule)), scheduleOf(rule.schedule, user.locale), ...unusual]
+      .filter(Boolean)
+      .join(" · ");
+  });
+  return rules.length > LISTED_RULES ? [...lines, TEXTS[user.locale].moreRules] : lines;
 }
 
 const COMMANDS = new Map<string, ChatCommand>(
@@ -29,10 +55,8 @@ const COMMANDS = new Map<string, ChatCommand>(
     async tasks(tx, user) {
       const tasks = [...(await findTasks(tx, user.id, OPEN, 30)), ...(await findTasks(tx, user.id, { NOT: OPEN }, 5))];
       const { status } = TASK_TEXTS[user.locale];
-      return (
-        bullets(tasks.map((task) => `${escapeMarkdown(nameOf(task))} · ${status[task.status]}`)) ||
-        TEXTS[user.locale].noTasks
-      );
+      const lines = tasks.map((task) => `${escapeMarkdown(nameOf(task))} · ${status[task.status]}`);
+      return bullets([...lines, ...(await ruleLines(tx, user))]) || TEXTS[user.locale].noTasks;
     },
 
     async needs(tx, user) {
@@ -41,11 +65,22 @@ const COMMANDS = new Map<string, ChatCommand>(
       return bullets(lines) || TEXTS[user.locale].noNeeds;
     },
 
-    async stop(tx, user, conversation, argument) {
+    async remind(tx, user, { id: conversationId, agentId }, { argument, messageId }) {
+      const { schedule, text } = readReminder(argument, { now: tx.clock.now(), timezone: user.timezone });
+      const draft = { kind: "reminder", text: parseInput(RuleText, text), schedule, agentId, conversationId } as const;
+      const rule = await openRule(tx, user, `message:${messageId}`, draft);
+      return { text: await confirmationOf(tx, user, rule, "made"), subject: subjectOf(rule) };
+    },
+
+    async stop(tx, user, conversation, { argument }) {
       const t = TEXTS[user.locale];
       if (!argument) return (await stopTurn(tx, user, conversation)) ? t.stoppedReply : t.stopWhich;
-      const digits = /^#?\s*(\d{1,9})[.。]?$/.exec(argument)?.[1];
+      const [, mark, digits] = /^([#r]?)\s*(\d{1,9})[.。]?$/i.exec(plain(argument)) ?? [];
       if (!digits) return t.stopWhich;
+      if (mark?.toLowerCase() === "r") {
+        const rule = await pause(tx, user, await holdRule(tx, user, { number: Number(digits) }));
+        return { text: await confirmationOf(tx, user, rule, "changed"), subject: subjectOf(rule) };
+      }
       const task = await requireTask(tx, user.id, { number: Number(digits) });
       const name = escapeMarkdown(nameOf(task));
       return (await stop(tx, user, task)) ? TASK_TEXTS[user.locale].stopped(name) : t.alreadyEnded(name);
@@ -61,9 +96,12 @@ const COMMANDS = new Map<string, ChatCommand>(
 
 /** The command in a message, as people type it: any case, full-width, with or without a space. Null for ordinary talk. */
 export function commandIn(text: string): { run: ChatCommand; argument: string } | null {
-  if (text.length > LONGEST_COMMAND) return null;
-  const [, name = "", argument = ""] = /^\/([a-z]+)\s*(.*)$/is.exec(text.normalize("NFKC").trim()) ?? [];
-  const run = COMMANDS.get(name.toLowerCase());
-  // "/new york weather" and "/tasks/plan.md" are talk: only /stop takes more.
-  return run && (argument === "" || name.toLowerCase() === "stop") ? { run, argument } : null;
+  const [head = "", typed = ""] = /^\s*[/／]([a-zａ-ｚ]+)/i.exec(text) ?? [];
+  const name = plain(typed).toLowerCase();
+  // As typed, since a reminder is sent in the person's own characters.
+  const argument = text.slice(head.length).trim();
+  const run = COMMANDS.get(name);
+  // "/new york weather" and "/tasks/plan.md" are talk: only /stop and /remind take more.
+  const fits = argument === "" || name === "remind" || (name === "stop" && argument.length <= LONGEST_STOP);
+  return run && fits ? { run, argument } : null;
 }

@@ -8,6 +8,7 @@ import { describeFault } from "@/lib/core/runs/texts";
 import { tell, threadOfRun } from "@/lib/core/runs/threads";
 import type { Receipt } from "@/lib/core/runs/tool";
 import { personInputs } from "@/lib/core/runs/transcript";
+import { CHAT } from "@/lib/features/tasks/chat-tools";
 import { placement } from "@/lib/features/tasks/placement";
 import { filesNamedIn } from "@/lib/features/workspace/named-files";
 import type { Tx } from "@/lib/platform/ctx";
@@ -16,7 +17,6 @@ import type { FileRef } from "@/lib/platform/files/types";
 import { BACKGROUND_NUDGE, chatPrompt, EMPTY_NUDGE } from "./prompts";
 import { TEXTS } from "./texts";
 
-export const CHAT = "chat";
 const TURN_BUDGET_USD = 0.5;
 const TIME_LIMIT_MS = 15 * 60_000;
 /** Starts each line that code writes about what a tool did. A model's own such lines lose it. */
@@ -35,8 +35,11 @@ async function reply(
 ): Promise<void> {
   const lines = [...new Set(receipts.map(({ text }) => `${RECEIPT_MARK} ${text}`))];
   const text = [words.replaceAll(RECEIPT_MARK, "-"), ...lines].filter(Boolean).join("\n\n");
-  const [threadId, ...others] = new Set(receipts.flatMap((receipt) => receipt.threadId ?? []));
-  const saying = { class: "reply", text, files, threadId: others.length === 0 ? threadId : null } as const;
+  // A reply to it can go to a task, or be about a rule, only if it names just the one.
+  const [about, ...others] = receipts.filter(({ threadId, subject }) => threadId ?? subject);
+  const alone = others.every(({ threadId, subject }) => threadId === about?.threadId && subject === about?.subject);
+  const { threadId, subject } = (alone && about) || {};
+  const saying = { class: "reply", text, files, threadId, subject } as const;
   if (text) await say(tx, { id: run.subject, userId: run.userId }, key, saying);
 }
 

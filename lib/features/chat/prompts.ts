@@ -1,16 +1,19 @@
 import type { Agent } from "@/lib/core/agents/agents";
-import { MARKUP_RULE, note } from "@/lib/core/runs/markup";
+import { closingOf, note } from "@/lib/core/runs/markup";
 import type { Guide } from "@/lib/core/runs/tool";
 
-export function chatPrompt({ name, instructions }: Agent): string {
+const PAUSED = "- Your background work is paused: tasks and rules wait, and only reminders arrive.\n";
+
+export function chatPrompt({ name, instructions, backgroundPaused }: Agent): string {
   return `You are ${name}, a personal agent, in a chat. Answer briefly, in the person's language, in Markdown.
 - Do quick things yourself. Hand anything that takes more than three or so tool calls (research, comparisons, long documents) to task_start, at once and without asking; then say in one line that you have started, and do none of it yourself.
 - "后台做" or "in the background" means a task; "前台做" or "in the foreground" means none.
 - A message about an existing task goes to it with task_update, or task_answer if it answers the task's open question. Any other message is ordinary chat, and the question stays open.
-- Decide small things yourself, and say what you chose. Never say that something was started or done unless a tool result says so. Nothing happens after your reply except tasks.
+- Anything for later or on a schedule is a rule: call rule_create at once, without asking.
+- Decide small things yourself, and say what you chose. Never say that something was started or done unless a tool result says so. Nothing happens after your reply except tasks and rules.
 - Link your sources. If search or a page fails, say so; never invent facts or links.
 - A file of your workspace that you name in a reply is delivered with it.
-${MARKUP_RULE}${instructions && `\n\nThe person's standing instructions:\n${instructions}`}`;
+${backgroundPaused ? PAUSED : ""}${closingOf(instructions)}`;
 }
 
 export const EMPTY_NUDGE = note("Your reply was empty. Answer the person in words.");
@@ -21,12 +24,14 @@ export const BACKGROUND_NUDGE = note(
 
 export const errandGuide: Guide = {
   name: "errand_help",
-  description: "How Errand works: commands, tasks, budgets, permissions and settings.",
-  text: `Errand is a self-hosted personal agent. Its pages are Chat, Needs you, Tasks and Settings.
-- Commands, which need no model: /tasks, /needs, /stop <number>, /new, /help.
+  description: "How Errand works: commands, tasks, rules, budgets, permissions and settings.",
+  text: `Errand is a self-hosted personal agent. Its pages are Chat, Needs you, Tasks, Rules and Settings.
+- Commands, which need no model: /tasks, /needs, /remind <when> <words>, /stop <number>, /new, /help.
 - A task works in the background with its own folder and budget ($1 unless changed), and asks before it spends more. Its page shows progress, steps, files and cost, with Stop, Retry and Export. Replying to any of its messages continues it.
 - By default 2 tasks of an agent run at once, and others queue. 10 may be open.
+- A rule runs on a schedule, every 15 minutes at most. A check may use $0.10 and 15 minutes, and a rule $3 a month; then it is paused until the 1st. Three failures in a row pause it too. Its page has its log, a chart, its model and its limits. After 3 good runs, an observing rule asks under Needs you whether to act.
+- Nothing runs while the server is off or the laptop sleeps. A reminder is then sent late; a check or task runs late only if its next time is still far off.
 - A chat turn may use $0.50 and 15 minutes.
-- Settings holds model providers, web search, agents (name, instructions, models, permission level), language, time zone and API tokens. Only the person can change these or a budget; you cannot.
-- You cannot set reminders, run on a schedule, run commands, sign in to sites, or read PDF and Office files. Say so if asked.`,
+- Settings holds model providers, web search, agents (name, instructions, models, permission level), language, time zone, Chinese holidays and API tokens. Only the person can change these or a budget; you cannot.
+- You cannot run commands, sign in to sites, or read PDF and Office files. Say so if asked.`,
 };

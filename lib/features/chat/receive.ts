@@ -6,19 +6,20 @@ import { readAnswer } from "@/lib/core/needs/read-answer";
 import { data, note } from "@/lib/core/runs/markup";
 import { createThread, type ThreadRef, tell } from "@/lib/core/runs/threads";
 import type { Input } from "@/lib/core/runs/transcript";
+import { aboutReply, replaceFiles, ruleBehind } from "@/lib/features/rules/replies";
+import { CHAT } from "@/lib/features/tasks/chat-tools";
 import { budgetNeed } from "@/lib/features/tasks/needs";
 import { followUp } from "@/lib/features/tasks/tasks";
 import { TEXTS as TASK_TEXTS } from "@/lib/features/tasks/texts";
 import type { Tx } from "@/lib/platform/ctx";
-import type { Conversation, Message as MessageRow } from "@/lib/platform/db/generated/client";
+import type { Conversation, Message as MessageRow, Task } from "@/lib/platform/db/generated/client";
 import { isRefusal, Refusal } from "@/lib/platform/errors";
 import { inside } from "@/lib/platform/files/paths";
 import { FileRef } from "@/lib/platform/files/types";
 import { newId } from "@/lib/platform/ids";
 import { type Actor, type Command, command, sizedText } from "@/lib/platform/operation";
 import { clip, escapeMarkdown, oneLine } from "@/lib/platform/text";
-import { commandIn } from "./commands";
-import { CHAT } from "./kind";
+import { commandIn, type Reply } from "./commands";
 
 const TOLD_PUSHES = 8;
 const QUOTE_LENGTH = 2_000;
@@ -57,11 +58,11 @@ async function tellPushes(tx: Tx, { id, toldSeq }: Conversation, thread: ThreadR
   await updateConversation(tx, id, { toldSeq: newest.seq });
 }
 
-async function talk({ tx, conversation, message, quoted }: Heard): Promise<void> {
+async function talk({ tx, conversation, message, quoted }: Heard, about = ""): Promise<void> {
   const thread = await chatThread(tx, conversation);
   await tellPushes(tx, conversation, thread);
   if (quoted) {
-    const text = note(`The person replies to this message:\n${data(clip(quoted.text, QUOTE_LENGTH))}`);
+    const text = note(`The person replies to this message:\n${data(clip(quoted.text, QUOTE_LENGTH))}\n${about}`.trim());
     await tell(tx, thread, `quote:${message.id}`, { text }, "quiet");
   }
   await tell(tx, thread, `message:${message.id}`, inputOf(message), "person");
@@ -76,26 +77,39 @@ async function answer({ tx, user, message, quoted }: Heard): Promise<boolean> {
   return Boolean(need && given && (await closeNeed(tx, user, need, given)));
 }
 
-/** Sends a stored message where it belongs: a command, an answer, a follow-up, or talk. Gives any reply that code makes. */
-async function dispatch(heard: Heard): Promise<string | null> {
-  const { tx, user, conversation, message, quoted } = heard;
-  const given = commandIn(message.text);
-  if (given) return given.run(tx, user, conversation, given.argument);
-  if (await answer(heard)) return null;
-  const task = quoted?.threadId
-    ? await tx.db.task.findFirst({ where: { threadId: quoted.threadId, userId: user.id } })
-    : null;
-  if (!task || !quoted) return talk(heard).then(() => null);
-  await followUp(
-    tx,
-    user,
-    task,
-    `message:${message.id}`,
-    inputOf(message),
-    `It replies to:\n${data(clip(oneLine(quoted.text), 300))}`,
-  );
+async function passOn({ tx, user, message }: Heard, quoted: MessageRow, task: Task): Promise<string | null> {
+  const about = `It replies to:\n${data(clip(oneLine(quoted.text), 300))}`;
+  await followUp(tx, user, task, `message:${message.id}`, inputOf(message), about);
   const unfunded = await openNeeds(tx, user.id, { subject: task.threadId, kind: budgetNeed.name });
   return unfunded.length > 0 ? TASK_TEXTS[user.locale].keptUntilFunded : null;
+}
+
+/** A reply goes on with the task that it quotes, or else to the chat. Files in a reply to a task rule replace the rule's. */
+async function reply(heard: Heard, quoted: MessageRow): Promise<string | null> {
+  const { tx, user, message } = heard;
+  const { threadId } = quoted;
+  const task = threadId ? await tx.db.task.findFirst({ where: { threadId, userId: user.id } }) : null;
+  const rule = await ruleBehind(tx, quoted, task);
+  const files = filesOf(message);
+  const replaced = rule?.kind === "task" && files.length > 0 ? await replaceFiles(tx, user, rule, files) : null;
+  if (replaced && !message.text.trim()) return replaced;
+  if (task) return [replaced, await passOn(heard, quoted, task)].filter(Boolean).join("\n\n");
+  await talk(
+    heard,
+    [rule && aboutReply(rule, quoted), replaced && "Errand has given the rule the attached files."]
+      .filter(Boolean)
+      .join("\n"),
+  );
+  return replaced;
+}
+
+/** Sends a stored message where it belongs: a command, an answer, a follow-up, or talk. Gives any reply that code makes. */
+async function dispatch(heard: Heard): Promise<Reply | null> {
+  const { tx, user, conversation, message, quoted } = heard;
+  const given = commandIn(message.text);
+  if (given) return given.run(tx, user, conversation, { argument: given.argument, messageId: message.id });
+  if (await answer(heard)) return null;
+  return quoted ? reply(heard, quoted) : talk(heard).then(() => null);
 }
 
 type Inbound = { key: string; text: string; files: FileRef[]; replyTo?: string | null };
@@ -116,14 +130,15 @@ async function receive(
   if (!message) return tx.db.message.findUniqueOrThrow({ where: { conversationId_key: { conversationId, key } } });
 
   // A refusal undoes what the message began, but the message is kept, and the reason is said.
-  const routed = commandIn(text) !== null || Boolean(threadId);
+  const routed = commandIn(text) !== null || quoted !== null;
   if (routed) await tx.db.$executeRaw`SAVEPOINT dispatch`;
   const words = await dispatch({ tx, user, conversation, message, quoted }).catch(async (error: unknown) => {
     if (!routed || !isRefusal(error)) throw error;
     await tx.db.$executeRaw`ROLLBACK TO SAVEPOINT dispatch`;
     return escapeMarkdown(error.words[user.locale]);
   });
-  if (words) await say(tx, conversation, `reply:${message.id}`, { class: "reply", text: words });
+  const content = typeof words === "string" ? { text: words } : words;
+  if (content?.text) await say(tx, conversation, `reply:${message.id}`, { class: "reply", ...content });
   return message;
 }
 

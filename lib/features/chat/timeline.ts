@@ -4,6 +4,7 @@ import { findWebConversation } from "@/lib/core/conversations/conversations";
 import { filesOf, INBOUND, recentMessages } from "@/lib/core/conversations/messages";
 import { type Need, needOf } from "@/lib/core/needs/needs";
 import { type Run, runsOf, type Step } from "@/lib/core/runs/steps";
+import { ruleIdOf } from "@/lib/features/rules/rule";
 import { type Task, tasksOf } from "@/lib/features/tasks/views";
 import type { Scope } from "@/lib/platform/ctx";
 import type { Message } from "@/lib/platform/db/generated/client";
@@ -26,6 +27,8 @@ export type MessageItem = {
   started: Task[];
   /** The task that it came from or went to, and that a reply to it enters. */
   task: Task | null;
+  /** The rule that it came from or confirms, while that is still there. */
+  ruleId: string | null;
   /** The need that it asks, open or closed. */
   need: Need | null;
   createdAt: Date;
@@ -60,6 +63,8 @@ async function messageItems(scope: Scope, user: Actor, rows: Message[]): Promise
   const linked = [{ originMessageId: { in: ids("id") } }, { threadId: { in: ids("threadId") } }];
   const taskRows = await scope.db.task.findMany({ where: { userId, OR: linked }, orderBy: { number: "asc" } });
   const tasks = await tasksOf(scope, userId, taskRows);
+  const ruleIds = rows.flatMap(({ subject }) => ruleIdOf(subject) ?? []);
+  const rules = await scope.db.rule.findMany({ where: { userId, id: { in: ruleIds } }, select: { id: true } });
   return rows.map((row) => {
     const { id, text, createdAt } = row;
     const quote = quoted.find((message) => message.id === row.replyToId);
@@ -74,6 +79,7 @@ async function messageItems(scope: Scope, user: Actor, rows: Message[]): Promise
       quote: quote ? { id: quote.id, text: clip(oneLine(quote.text), 200) } : null,
       started: tasks.filter((_, index) => taskRows[index]?.originMessageId === id),
       task: tasks.find((_, index) => taskRows[index]?.threadId === row.threadId) ?? null,
+      ruleId: rules.find((rule) => rule.id === ruleIdOf(row.subject))?.id ?? null,
       need: need ? needOf(scope, user, need) : null,
       createdAt,
     };

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { requireAgent } from "@/lib/core/agents/agents";
 import { filesOf, INBOUND, MESSAGE_LIMIT, recentMessages } from "@/lib/core/conversations/messages";
 import { answerNeed, openNeeds } from "@/lib/core/needs/needs";
 import { data } from "@/lib/core/runs/markup";
@@ -16,19 +17,19 @@ import { followUp, nameOf, openTask, requireTask, stop, Title } from "./tasks";
 import { TEXTS } from "./texts";
 import { findTasks, getTaskDetails, OPEN, type Task } from "./views";
 
-const CHAT = "chat";
+export const CHAT = "chat";
 const RECENT_MESSAGES = 8;
 const LISTED_TASKS = 6;
 
-const inChat = { effect: "write", kinds: [CHAT], risk: () => ({ bookkeeping: true }) } as const;
+export const inChat = { effect: "write", kinds: [CHAT], risk: () => ({ bookkeeping: true }) } as const;
 const TaskNumber = z.coerce.number().int().min(1).max(1_000_000_000);
 
-function receipt({ user }: ToolCall, verb: "started" | "passedOn" | "stopped", task: TaskRow): Receipt {
+function receipt({ user }: ToolCall, verb: "started" | "waits" | "passedOn" | "stopped", task: TaskRow): Receipt {
   return { text: TEXTS[user.locale][verb](escapeMarkdown(nameOf(task))), threadId: task.threadId };
 }
 
 /** All that the person said this turn, as one input. Tools pass this on, so a model cannot put words in their mouth. */
-async function ownWords(scope: Scope, { run }: ToolCall): Promise<Input & { ids: (string | undefined)[] }> {
+export async function ownWords(scope: Scope, { run }: ToolCall): Promise<Input & { ids: (string | undefined)[] }> {
   const inputs = await personInputs(scope, run.id);
   const ids = inputs.map(({ messageId }) => messageId);
   return {
@@ -86,6 +87,10 @@ const taskStart = defineTool({
       brief: { words: text ? [text] : [], recent },
       files: [...recent.filter((message) => message.class === INBOUND).flatMap(filesOf), ...files],
     });
+    if ((await requireAgent(tx, user.id, run.agentId)).backgroundPaused) {
+      const text = `Task #${task.number} is saved, but waits, since background work is paused. Tell the person in one line.`;
+      return { text, receipt: receipt(call, "waits", task) };
+    }
     return {
       text: `Task #${task.number} has started. Tell the person in one line, without its number.`,
       receipt: receipt(call, "started", task),

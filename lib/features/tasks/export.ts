@@ -8,7 +8,7 @@ import { TEXTS } from "./texts";
 import { getTaskDetails } from "./views";
 
 /** A code block that its text cannot close. */
-function fenced(text: string): string {
+export function fenced(text: string): string {
   const fence = "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 3));
   return `${fence}text\n${text}\n${fence}`;
 }

@@ -19,7 +19,7 @@ import { admitted } from "./slots";
 import { budgetOf, requireTask, TASK } from "./tasks";
 import { TEXTS } from "./texts";
 
-const TIME_LIMIT_MS = 4 * 3_600_000;
+export const TASK_TIME_LIMIT_MS = 4 * 3_600_000;
 const LAST_WORDS_LENGTH = 1_500;
 
 /** A task keeps its models, unless they are what it last failed on: then it takes the agent's. */
@@ -44,24 +44,25 @@ async function alreadyTold(tx: Tx, userId: string, subject: string, providerId: 
   return told !== undefined && !(served && served.createdAt > told.createdAt);
 }
 
+/** For a run that must end with `task_report`. */
+export const insistOnReport: RunKind["idle"] = async (tx, _user, run, { text }) => {
+  // Work since the last nudge earns another, or a model that narrates would lose every long run.
+  const worked = await tx.db.step.count({ where: { runId: run.id, kind: "tool", state: "ok" } });
+  if (await tell(tx, threadOfRun(run), `nudge:${run.id}:${worked}`, { text: NUDGE }, "quiet")) return "continue";
+  const spoken = { runId: run.id, kind: "model", state: "ok", result: { not: "" } };
+  const words = text || (await tx.db.step.findFirst({ where: spoken, orderBy: { seq: "desc" } }))?.result;
+  return { outcome: "failed", fault: { code: "no_reply", detail: clip(words ?? "", LAST_WORDS_LENGTH) } };
+};
+
 export const taskKind: RunKind = {
   name: TASK,
   foreground: false,
   keepsFirstInput: true,
 
-  async admit(tx, user, run) {
-    await lockUser(tx, user.id);
-    const select = { id: true, agentId: true, state: true, cause: true, seq: true };
-    const runs = await tx.db.run.findMany({
-      where: { userId: user.id, kind: TASK, state: { in: ["queued", "running"] } },
-      select,
-    });
-    const agents = await tx.db.agent.findMany({
-      where: { userId: user.id },
-      select: { id: true, maxRunningTasks: true },
-    });
+  async admit(scope, userId, runs) {
+    const agents = await scope.db.agent.findMany({ where: { userId }, select: { id: true, maxRunningTasks: true } });
     const perAgent = new Map(agents.map(({ id, maxRunningTasks }) => [id, maxRunningTasks]));
-    return admitted(runs, { perAgent, perUser: (await settingsOf(tx, user.id)).maxRunningTasks }).includes(run.id);
+    return admitted(runs, { perAgent, perUser: (await settingsOf(scope, userId)).maxRunningTasks });
   },
 
   async pin(tx, user, run) {
@@ -77,19 +78,13 @@ export const taskKind: RunKind = {
       folder,
       conversationId,
       budgets: [budgetOf(task.id)],
-      timeLimitMs: TIME_LIMIT_MS,
+      timeLimitMs: TASK_TIME_LIMIT_MS,
       system: taskPrompt(agent),
+      unattended: task.unattended ? "acting" : undefined,
     };
   },
 
-  async idle(tx, _user, run, { text }) {
-    // Work since the last nudge earns another, or a model that narrates would lose every long run.
-    const worked = await tx.db.step.count({ where: { runId: run.id, kind: "tool", state: "ok" } });
-    if (await tell(tx, threadOfRun(run), `nudge:${run.id}:${worked}`, { text: NUDGE }, "quiet")) return "continue";
-    const spoken = { runId: run.id, kind: "model", state: "ok", result: { not: "" } };
-    const words = text || (await tx.db.step.findFirst({ where: spoken, orderBy: { seq: "desc" } }))?.result;
-    return { outcome: "failed", fault: { code: "no_reply", detail: clip(words ?? "", LAST_WORDS_LENGTH) } };
-  },
+  idle: insistOnReport,
 
   async exhausted(tx, user, run) {
     const { threadId, pins } = run;
@@ -116,14 +111,17 @@ export const taskKind: RunKind = {
     for (const { name } of [questionNeed, budgetNeed])
       await withdraw(tx, user.id, { subject: threadId, kind: name }, reason);
     // With unread words from the person it starts again at once, so there is nothing for them to handle.
-    if (ending.outcome !== "failed" || (await hasUnread(tx, threadId))) return;
+    if (ending.outcome === "failed" && (await hasUnread(tx, threadId))) return;
+    const task = await requireTask(tx, user.id, { id: run.subject });
+    for (const sponsor of task.unattended ? tx.seams.sponsors : [])
+      if (await sponsor.ended(tx, user, task, ending)) return;
+    if (ending.outcome !== "failed") return;
 
     const { fault } = ending;
     const providerId = isProviderFault(fault) ? fault.provider?.id : undefined;
     const subject = providerId ? `provider:${providerId}:${fault.code}` : threadId;
     if (providerId && (await alreadyTold(tx, user.id, subject, providerId))) return;
     const { endedAt } = await tx.db.run.findUniqueOrThrow({ where: { id: run.id } });
-    const task = await requireTask(tx, user.id, { id: run.subject });
     const asking = {
       subject,
       conversationId: task.conversationId,

@@ -1,11 +1,11 @@
 import type { Agent } from "@/lib/core/agents/agents";
 import { INBOUND } from "@/lib/core/conversations/messages";
-import { data, inert, localTime, MARKUP_RULE, note } from "@/lib/core/runs/markup";
+import { closingOf, data, inert, localTime, note } from "@/lib/core/runs/markup";
 import type { Guide } from "@/lib/core/runs/tool";
 import type { Actor } from "@/lib/platform/operation";
 import { clip } from "@/lib/platform/text";
 
-const LANGUAGES = { en: "English", "zh-CN": "Simplified Chinese" } as const;
+export const LANGUAGES = { en: "English", "zh-CN": "Simplified Chinese" } as const;
 
 export function taskPrompt({ name, instructions }: Agent): string {
   return `You are ${name}, a personal agent, working alone on one background task. The first message is its goal.
@@ -16,20 +16,25 @@ The person is not watching. Only task_report reaches them; nothing else that you
 - Put anything long in a file in your folder. A file that you name in the result is delivered with it.
 - End with task_report. "done" is for a result that they can use: the answer first, a few lines at most, in the person's language, with Markdown links to the sources. A draft or a plan is not done. If you cannot do it, report "failed" and say why.
 - When the person writes later, go on from your files, and report again.
-${MARKUP_RULE}${instructions && `\n\nThe person's standing instructions:\n${instructions}`}`;
+${closingOf(instructions)}`;
 }
 
-export type Brief = { words: string[]; recent: { class: string; text: string }[] };
+export type Brief = {
+  words: string[];
+  recent: { class: string; text: string }[];
+  /** Where an unattended task comes from, with quotes marked. */
+  origin?: string;
+};
 
 /** The thread's first message: the goal word for word, then what the task cannot see for itself. */
-export function briefText(user: Actor, now: Date, goal: string, { words, recent }: Brief): string {
+export function briefText(user: Actor, now: Date, goal: string, { words, recent, origin }: Brief): string {
   const talk = recent.map((message) => `${message.class === INBOUND ? "Person" : "You"}: ${clip(message.text, 1_500)}`);
   const lines = [
     `Now: ${localTime(now, user.timezone)}.`,
     `The person's language is that of their own words, else ${LANGUAGES[user.locale]}.`,
     words.length > 0
       ? `Their own words. The goal above sets your part of this, and their words settle its details:\n${inert(words.join("\n"))}`
-      : "The goal above is their own words.",
+      : (origin ?? "The goal above is their own words."),
     talk.length > 0 && `The conversation before that:\n${data(talk.join("\n"))}`,
   ];
   return `${goal}\n\n${note(lines.filter(Boolean).join("\n"))}`;

@@ -1,6 +1,5 @@
-import { CAUSES } from "@/lib/core/runs/run";
+import { CAUSES, type Contender } from "@/lib/core/runs/run";
 
-export type Contender = { id: string; agentId: string; state: string; cause: string; seq: number };
 export type Limits = { perUser: number; perAgent: Map<string, number> };
 
 const rank = ({ cause }: Contender): number => (CAUSES as readonly string[]).indexOf(cause);

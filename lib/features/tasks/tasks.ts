@@ -44,11 +44,17 @@ export async function requireTask(
   throw new Refusal("not_found", `There is no task${which}.`, `没有找到任务${"number" in where ? which : ""}。`);
 }
 
-/** Refuses to open one task too many. A task that is open already needs no room. */
+/** Refuses to open one task too many. A task that is open already needs no room, and unattended ones take none. */
 async function makeRoom(tx: Tx, userId: string, agentId: string, threadId?: string): Promise<void> {
   await lockUser(tx, userId);
   const open = await tx.db.run.findMany({
-    where: { userId, agentId, kind: TASK, state: { in: ["queued", "running", "waiting"] } },
+    where: {
+      userId,
+      agentId,
+      kind: TASK,
+      state: { in: ["queued", "running", "waiting"] },
+      thread: { task: { unattended: false } },
+    },
     select: { threadId: true },
   });
   if (open.length < MOST_OPEN || open.some((run) => run.threadId === threadId)) return;
@@ -83,12 +89,23 @@ type Opening = {
   originMessageId?: string;
   brief?: Brief;
   files?: FileRef[];
+  /** A sponsor starts it, and bounds how many it has open. */
+  unattended?: boolean;
 };
 
 export async function openTask(tx: Tx, user: Actor, opening: Opening): Promise<TaskRow> {
-  const { key, agentId, conversationId, goal, originMessageId, files, brief = { words: [], recent: [] } } = opening;
+  const {
+    key,
+    agentId,
+    conversationId,
+    goal,
+    originMessageId,
+    files,
+    unattended,
+    brief = { words: [], recent: [] },
+  } = opening;
   const agent = await requireAgent(tx, user.id, agentId);
-  await makeRoom(tx, user.id, agentId);
+  await (unattended ? lockUser(tx, user.id) : makeRoom(tx, user.id, agentId));
   const id = newId();
   const title = clip(oneLine(opening.title), TITLE_LENGTH);
   const { _max } = await tx.db.task.aggregate({ where: { userId: user.id }, _max: { number: true } });
@@ -107,7 +124,7 @@ export async function openTask(tx: Tx, user: Actor, opening: Opening): Promise<T
   };
   const createdAt = tx.clock.now();
   const task = await tx.db.task.create({
-    data: { id, key, number: (_max.number ?? 0) + 1, title, goal, ...place, ...pinned, createdAt },
+    data: { id, key, number: (_max.number ?? 0) + 1, title, goal, unattended, ...place, ...pinned, createdAt },
   });
   await setBudget(
     tx,
@@ -159,7 +176,7 @@ async function withdrawFailures(tx: Tx, user: Actor, task: TaskRow): Promise<voi
 /** Locks its job before its user, as its own steps do. */
 async function reopen(tx: Tx, task: TaskRow): Promise<ThreadRef> {
   await wakeThread(tx, threadOf(task));
-  await makeRoom(tx, task.userId, task.agentId, task.threadId);
+  if (!task.unattended) await makeRoom(tx, task.userId, task.agentId, task.threadId);
   return threadOf(task);
 }
 

@@ -17,6 +17,7 @@ const STATUS: Record<TaskStatus, string> = {
 const en = {
   status: STATUS,
   started: (task: string): string => `Started ${task}`,
+  waits: (task: string): string => `${task} starts when you resume background work`,
   passedOn: (task: string): string => `Passed on to ${task}`,
   stopped: (task: string): string => `Stopped ${task}`,
   unlessTold: (choice: string): string => `Unless I hear from you, I will go with: ${choice}`,
@@ -71,6 +72,7 @@ export const TEXTS: Record<Locale, typeof en> = {
       stopped: "已停止",
     },
     started: (task) => `已开始 ${task}`,
+    waits: (task) => `${task} 会在恢复后台工作后开始`,
     passedOn: (task) => `已转告 ${task}`,
     stopped: (task) => `已停止 ${task}`,
     unlessTold: (choice) => `你不回复的话，我就按“${choice}”来。`,

@@ -1,0 +1,239 @@
+import { requireAgent } from "@/lib/core/agents/agents";
+import { requireProvider } from "@/lib/core/agents/providers";
+import { webConversation } from "@/lib/core/conversations/conversations";
+import { withdraw } from "@/lib/core/needs/needs";
+import { dropBudget, setBudget, toMicros } from "@/lib/core/runs/budgets";
+import { stopRun } from "@/lib/core/runs/lifecycle";
+import { requireTask, stop } from "@/lib/features/tasks/tasks";
+import type { Scope, Tx } from "@/lib/platform/ctx";
+import { Refusal } from "@/lib/platform/errors";
+import { inside } from "@/lib/platform/files/paths";
+import { newId } from "@/lib/platform/ids";
+import type { Actor } from "@/lib/platform/operation";
+import { observedAsk, pausedAsk, spentAsk } from "./asks";
+import { ownDates } from "./calendar";
+import { catchUp, goingOnFrom } from "./due";
+import { pauseIfSpent } from "./ending";
+import { type Changes, DEFAULT_OPTIONS, type Draft, type Kind, type Options } from "./fields";
+import { pruneThreads } from "./fire";
+import { runningFiring } from "./firings";
+import { thisMonth } from "./money";
+import {
+  CHECK,
+  lockRule,
+  requireRule,
+  type StoredRule,
+  saveRule,
+  storedRule,
+  subjectOf,
+  type Which,
+  wakeRules,
+} from "./rule";
+import { firstRun, nextAfter } from "./schedule/next";
+import { resolveSchedule, type Schedule, type ScheduleInput } from "./schedule/schedule";
+import { TEXTS } from "./texts";
+
+/** Of a user's checks and task rules that have not ended. Reminders cost nothing, and have no limit. */
+const MOST_PAID = 100;
+
+const FOR: Record<keyof Options, Kind[]> = {
+  pages: ["check"],
+  model: ["check"],
+  timeLimitMinutes: ["check"],
+  files: ["task"],
+  runBudgetUsd: ["check", "task"],
+  monthlyBudgetUsd: ["check", "task"],
+};
+
+const same = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
+
+/** Refuses an option that this kind would ignore. */
+export function optionsFor(kind: Kind, before: Options, changes: Changes): Options {
+  const options = { ...before };
+  for (const name of Object.keys(FOR) as (keyof Options)[]) {
+    if (changes[name] === undefined || same(changes[name], before[name])) continue;
+    if (!FOR[name].includes(kind))
+      throw new Refusal("invalid_input", `${name}: a ${kind} rule takes none.`, `${name}：这种规则不能设置这一项。`);
+    Object.assign(options, { [name]: changes[name] });
+  }
+  return { ...options, files: options.files.map(({ path, size }) => ({ path: inside("", path), size })) };
+}
+
+/** The stored schedule and its first instant. Refuses one that has none to come. */
+export async function plan(
+  scope: Scope,
+  user: Actor,
+  input: ScheduleInput,
+  timezone = user.timezone,
+): Promise<{ schedule: Schedule; dueAt: Date }> {
+  const now = scope.clock.now();
+  const schedule = resolveSchedule(input, { now, timezone });
+  return { schedule, dueAt: firstRun(schedule, now, await ownDates.read(scope, user.id)) };
+}
+
+async function checkPlaces(
+  tx: Tx,
+  user: Actor,
+  agentId: string,
+  { conversationId: id, model }: Changes,
+): Promise<void> {
+  if (model) await requireProvider(tx, user.id, model.providerId);
+  if (id === undefined || (await tx.db.conversation.count({ where: { id, userId: user.id, agentId } })) > 0) return;
+  throw new Refusal("not_found", "conversationId: this agent has no such conversation.", "这个助手没有所选的对话。");
+}
+
+async function makeRoom(tx: Tx, user: Actor, kind: Kind): Promise<void> {
+  if (kind === "reminder") return;
+  const where = { userId: user.id, kind: { in: ["check", "task"] }, state: { not: "ended" } };
+  if ((await tx.db.rule.count({ where })) < MOST_PAID) return;
+  throw new Refusal(
+    "conflict",
+    `There are ${MOST_PAID} checks and task rules, which is the limit. Delete one first.`,
+    `检查和定时任务已有 ${MOST_PAID} 条，达到上限了。请先删除一条。`,
+  );
+}
+
+/** Stores a rule. A repeated key gives the first. */
+export async function openRule(tx: Tx, user: Actor, key: string, draft: Draft): Promise<StoredRule> {
+  const { agentId, kind, text, mode = "act" } = draft;
+  const userId = user.id;
+  const { schedule, dueAt } = await plan(tx, user, draft.schedule);
+  // Its lock also has the user's new rules take their numbers in turn.
+  await wakeRules(tx, userId, dueAt);
+  const earlier = await tx.db.rule.findUnique({ where: { userId_key: { userId, key } } });
+  if (earlier) return storedRule(earlier);
+  await requireAgent(tx, userId, agentId);
+  await checkPlaces(tx, user, agentId, draft);
+  await makeRoom(tx, user, kind);
+  const last = await tx.db.rule.findFirst({ where: { userId }, orderBy: { number: "desc" }, select: { number: true } });
+  const data = {
+    ...{ id: newId(), userId, agentId, key, number: (last?.number ?? 0) + 1, kind, text, mode, ...goingOnFrom(dueAt) },
+    trigger: { type: "schedule", schedule },
+    conversationId: draft.conversationId ?? (await webConversation(tx, userId, agentId)).id,
+    options: optionsFor(kind, DEFAULT_OPTIONS, draft),
+    createdAt: tx.clock.now(),
+  };
+  tx.live.changed(tx, userId);
+  return storedRule(await tx.db.rule.create({ data }));
+}
+
+async function reread(tx: Tx, rule: StoredRule): Promise<StoredRule> {
+  return (await lockRule(tx, rule.userId, rule.id)) ?? rule;
+}
+
+/** Locks a rule that is about to be changed. An instant that has come gets its firing first, or it would have none. */
+export async function holdRule(tx: Tx, user: Actor, which: Which): Promise<StoredRule> {
+  await wakeRules(tx, user.id);
+  let rule = await reread(tx, await requireRule(tx, user.id, which));
+  while (rule.dueAt && rule.dueAt <= tx.clock.now()) {
+    await catchUp(tx, user, rule, await ownDates.read(tx, user.id));
+    rule = await reread(tx, rule);
+  }
+  return rule;
+}
+
+async function settled(tx: Tx, user: Actor, rule: StoredRule, kinds: { name: string }[]): Promise<void> {
+  for (const { name } of kinds)
+    await withdraw(tx, user.id, { subject: subjectOf(rule), kind: name }, TEXTS[user.locale].withdrawn.changed);
+}
+
+async function stopFiring(tx: Tx, user: Actor, rule: StoredRule): Promise<StoredRule> {
+  const firing = await runningFiring(tx, rule);
+  if (firing?.taskId) await stop(tx, user, await requireTask(tx, user.id, { id: firing.taskId }));
+  if (firing?.threadId)
+    await stopRun(tx, user, { id: firing.threadId, userId: user.id, agentId: rule.agentId, kind: CHECK });
+  return firing ? reread(tx, rule) : rule;
+}
+
+/** Makes a paused rule active from now on, or ends it if no instant is left. */
+export async function reactivate(tx: Tx, user: Actor, rule: StoredRule): Promise<StoredRule> {
+  await settled(tx, user, rule, [pausedAsk, spentAsk]);
+  const dueAt = nextAfter(rule.trigger.schedule, tx.clock.now(), await ownDates.read(tx, user.id));
+  return saveRule(tx, rule, { ...goingOnFrom(dueAt), failures: 0 });
+}
+
+export async function resume(tx: Tx, user: Actor, rule: StoredRule): Promise<StoredRule> {
+  if (rule.state === "active") return rule;
+  const { spent, limit } = await thisMonth(tx, rule);
+  if (spent >= limit && rule.pausedBy === "budget") {
+    throw new Refusal(
+      "conflict",
+      "Its budget for this month is spent. It goes on by itself on the 1st, or when you raise that budget.",
+      "这条规则本月的预算已用完。下月 1 日会自动恢复，调高每月预算也可以立即恢复。",
+    );
+  }
+  firstRun(rule.trigger.schedule, tx.clock.now(), await ownDates.read(tx, user.id));
+  await pauseIfSpent(tx, user, await reactivate(tx, user, rule), `resumed:${newId()}`);
+  return reread(tx, rule);
+}
+
+export async function pause(tx: Tx, user: Actor, rule: StoredRule): Promise<StoredRule> {
+  if (rule.state === "ended") throw new Refusal("conflict", "This rule has ended.", "这条规则已经结束了。");
+  await settled(tx, user, rule, [pausedAsk, spentAsk]);
+  return saveRule(tx, rule, { state: "paused", pausedBy: "person", dueAt: null });
+}
+
+/** Sets this month's limit, and lets a rule that the old one paused go on. */
+export async function setMonthLimit(tx: Tx, user: Actor, rule: StoredRule, limit: number): Promise<StoredRule> {
+  const { subject, period, spent } = await thisMonth(tx, rule);
+  await setBudget(tx, user.id, subject, limit, period);
+  return rule.pausedBy === "budget" && spent < limit ? reactivate(tx, user, rule) : rule;
+}
+
+async function reschedule(tx: Tx, user: Actor, rule: StoredRule, input: ScheduleInput): Promise<StoredRule> {
+  const { schedule: old } = rule.trigger;
+  const { timezone } = old;
+  // An interval that is sent again as it was keeps its rhythm.
+  const from = old.type === "every" && input.minutes === old.minutes ? { from: old.from } : {};
+  const given = { ...input, ...(input.from ? {} : from) };
+  if (
+    same(
+      resolveSchedule(given, { now: tx.clock.now(), timezone }),
+      resolveSchedule(old, { now: tx.clock.now(), timezone }),
+    )
+  )
+    return rule;
+  const { schedule, dueAt } = await plan(tx, user, given, timezone);
+  if (rule.state === "ended") {
+    await makeRoom(tx, user, rule.kind);
+    await settled(tx, user, rule, [pausedAsk]);
+  }
+  return saveRule(tx, rule, {
+    trigger: { type: "schedule", schedule },
+    ...(rule.state !== "paused" && goingOnFrom(dueAt)),
+  });
+}
+
+export async function change(tx: Tx, user: Actor, before: StoredRule, changes: Changes): Promise<StoredRule> {
+  const { text = before.text, mode = before.mode, conversationId = before.conversationId } = changes;
+  await checkPlaces(tx, user, before.agentId, same(changes.model, before.options.model) ? { conversationId } : changes);
+  const options = optionsFor(before.kind, before.options, changes);
+  const reworded = text !== before.text || !same(options.pages, before.options.pages);
+  const silenced = mode === "observe" && before.mode === "act";
+
+  let rule = silenced ? await stopFiring(tx, user, before) : before;
+  if (changes.schedule) rule = await reschedule(tx, user, rule, changes.schedule);
+  rule = await saveRule(tx, rule, {
+    ...{ text, mode, conversationId, options },
+    ...((reworded || silenced) && { wording: rule.wording + 1 }),
+    ...(reworded && { memo: "", failures: 0 }),
+    ...((reworded || mode !== before.mode) && { digest: null }),
+  });
+  if (reworded || mode !== before.mode) await settled(tx, user, rule, [observedAsk]);
+
+  const raise = toMicros(options.monthlyBudgetUsd) - toMicros(before.options.monthlyBudgetUsd);
+  if (raise === 0) return rule;
+  // Any more that it was given this month stays on top.
+  const { limit } = await thisMonth(tx, { ...rule, options: before.options });
+  return setMonthLimit(tx, user, rule, limit + raise);
+}
+
+/** What it said stays in its conversation, and its tasks and files stay too. */
+export async function remove(tx: Tx, user: Actor, rule: StoredRule): Promise<void> {
+  // Paused first, so that stopping its run raises nothing.
+  await stopFiring(tx, user, await saveRule(tx, rule, { state: "paused", pausedBy: "person", dueAt: null }));
+  await pruneThreads(tx, rule, 0);
+  await withdraw(tx, user.id, { subject: subjectOf(rule) }, TEXTS[user.locale].withdrawn.deleted);
+  await dropBudget(tx, user.id, subjectOf(rule));
+  await tx.db.rule.deleteMany({ where: { id: rule.id, userId: user.id } });
+}

@@ -1,0 +1,246 @@
+import { z } from "zod";
+import { updateAgent } from "@/lib/core/agents/agents";
+import { filesOf, INBOUND, recentMessages } from "@/lib/core/conversations/messages";
+import { data, localTime, note } from "@/lib/core/runs/markup";
+import { defineTool, type Receipt, type Tool, type ToolCall, type ToolResult } from "@/lib/core/runs/tool";
+import { CHAT, inChat, ownWords } from "@/lib/features/tasks/chat-tools";
+import type { Scope, Tx } from "@/lib/platform/ctx";
+import { Refusal } from "@/lib/platform/errors";
+import type { FileRef } from "@/lib/platform/files/types";
+import { dollars } from "@/lib/platform/money";
+import { clip, escapeMarkdown, oneLine } from "@/lib/platform/text";
+import { change, holdRule, openRule, pause, remove, resume } from "./changes";
+import { confirmationOf } from "./confirmation";
+import { KINDS, MODES, Options, RuleText } from "./fields";
+import { readForChange, readForDraft, runRule } from "./operations";
+import type { Page } from "./pages";
+import { pagesText } from "./prompts";
+import { factsOf } from "./replies";
+import { nameOf, requireRule, type StoredRule, storedRule, subjectOf } from "./rule";
+import { ScheduleInput } from "./schedule/schedule";
+import { TEXTS } from "./texts";
+import { listFirings, STANDING } from "./views";
+
+const LISTED_RULES = 30;
+const LISTED_RUNS = 10;
+/** The person may have sent a file just before saying what to do with it. */
+const RECENT_MESSAGES = 4;
+const PAGES_LENGTH = 4_000;
+const MORE_TOOLS = ["rule_update", "rule_delete", "rule_run"];
+
+/** Takes "R3" too. */
+const RuleNumber = z.preprocess(
+  (value) => (typeof value === "string" ? value.replace(/^r/i, "") : value),
+  z.coerce.number().int().min(1).max(1_000_000_000),
+);
+
+const Text = RuleText.describe(
+  "A reminder's words as they will be sent. Else what each run is to do, and any condition for telling the person: it sees none of this chat. In their language, without the schedule",
+);
+const Mode = z
+  .enum(MODES)
+  .optional()
+  .describe('"observe" only if they ask to watch it first (先观察): it then sends nothing');
+const Pages = Options.shape.pages
+  .optional()
+  .describe("For a check that depends on these pages alone: it is skipped, at no cost, while they are unchanged");
+
+/** An agent reaches only its own rules, since another's may have wider permissions. */
+async function ownRule(scope: Scope, { user, run }: ToolCall, number: number): Promise<StoredRule> {
+  const rule = await requireRule(scope, user.id, { number });
+  if (rule.agentId === run.agentId) return rule;
+  throw new Refusal("forbidden", `Rule R${number} is another agent's. The person can reach it on its page.`);
+}
+
+/** A page must not be able to set loose, or destroy, what the person set up. */
+function refuseIfTainted({ run }: ToolCall): void {
+  if (!run.tainted) return;
+  throw new Refusal(
+    "forbidden",
+    "After reading outside text you cannot do this. Ask the person to say it again in a new message.",
+  );
+}
+
+/** A model that got a time wrong needs to know what time it is. */
+async function timed<T>({ ctx, user }: ToolCall, work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    if (error instanceof Error && error.name === "Refusal")
+      error.message += ` Nothing was changed. Now: ${localTime(ctx.clock.now(), user.timezone)}.`;
+    throw error;
+  }
+}
+
+async function givenFiles(scope: Scope, call: ToolCall): Promise<FileRef[]> {
+  const { files = [] } = await ownWords(scope, call);
+  if (files.length > 0) return files;
+  const conversation = { id: call.run.pins.conversationId, userId: call.user.id };
+  const recent = await recentMessages(scope, conversation, RECENT_MESSAGES);
+  return recent.filter((message) => message.class === INBOUND).flatMap(filesOf);
+}
+
+async function told(
+  tx: Tx,
+  call: ToolCall,
+  rule: StoredRule,
+  verb: "made" | "changed",
+  pages: Page[],
+): Promise<ToolResult> {
+  const receipt = { text: await confirmationOf(tx, call.user, rule, verb, pages), subject: subjectOf(rule) };
+  const readable = pages.some(({ reading }) => reading.ok);
+  const reply = readable
+    ? "Reply with one short line that gives today's value from the pages below."
+    : "Reply with a word or two.";
+  const lines = [
+    `Saved. ${factsOf(rule, 200)}`,
+    `Errand shows the person this confirmation, so do not repeat it or ask for another. ${reply}\n${data(receipt.text)}`,
+    readable && pagesText(pages, PAGES_LENGTH),
+  ];
+  return { text: lines.filter(Boolean).join("\n"), untrusted: readable, receipt, loads: MORE_TOOLS };
+}
+
+const ruleCreate = defineTool({
+  ...inChat,
+  name: "rule_create",
+  description:
+    'Do something later or on a schedule. "reminder": sends the text. "check": looks, and speaks only if there is ' +
+    'something to say. "task": longer work that always delivers, with the files that the person sent.',
+  input: z.object({ kind: z.enum(KINDS), text: Text, schedule: ScheduleInput, mode: Mode, pages: Pages }),
+  run: (input, call) =>
+    timed(call, async () => {
+      const { ctx, user, run, stepId, signal } = call;
+      const files = input.kind === "task" ? (await givenFiles(ctx, call)).slice(-20) : undefined;
+      const draft = { ...input, files, agentId: run.agentId, conversationId: run.pins.conversationId };
+      const pages = await readForDraft(ctx, user, draft, signal);
+      return (tx: Tx) =>
+        timed(call, async () => told(tx, call, await openRule(tx, user, `step:${stepId}`, draft), "made", pages));
+    }),
+});
+
+const ruleUpdate = defineTool({
+  ...inChat,
+  name: "rule_update",
+  description:
+    "Change, pause or resume a rule. Give only what changes. Files sent with the message replace a task rule's.",
+  onDemand: [CHAT],
+  input: z.object({
+    number: RuleNumber,
+    paused: z.boolean().optional(),
+    text: Text.optional(),
+    schedule: ScheduleInput.optional(),
+    mode: Mode,
+    pages: Pages,
+  }),
+  async run({ number, paused, ...changes }, call) {
+    const { ctx, user, signal } = call;
+    const before = await ownRule(ctx, call, number);
+    const loosens =
+      (changes.mode === "act" && before.mode !== "act") || (paused === false && before.state === "paused");
+    if (loosens) refuseIfTainted(call);
+    const { files = [] } = await ownWords(ctx, call);
+    const pages = await readForChange(ctx, before, changes, signal);
+    const all = { ...changes, ...(before.kind === "task" && files.length > 0 && { files: files.slice(-20) }) };
+    return (tx) =>
+      timed(call, async () => {
+        const rule = await change(tx, user, await holdRule(tx, user, { id: before.id }), all);
+        return told(
+          tx,
+          call,
+          paused === undefined ? rule : await (paused ? pause : resume)(tx, user, rule),
+          "changed",
+          pages,
+        );
+      });
+  },
+});
+
+function receipt({ user }: ToolCall, verb: "deleted" | "ran", rule: StoredRule): Receipt {
+  return { text: TEXTS[user.locale].confirm[verb](escapeMarkdown(nameOf(rule))) };
+}
+
+const ruleDelete = defineTool({
+  ...inChat,
+  name: "rule_delete",
+  description: "Delete a rule and its log, when the person cancels it. For a break, pause it with rule_update.",
+  onDemand: [CHAT],
+  input: z.object({ number: RuleNumber }),
+  run: ({ number }, call) =>
+    Promise.resolve(async (tx: Tx) => {
+      refuseIfTainted(call);
+      const rule = await holdRule(tx, call.user, { id: (await ownRule(tx, call, number)).id });
+      await remove(tx, call.user, rule);
+      return { text: "Deleted.", receipt: receipt(call, "deleted", rule) };
+    }),
+});
+
+const ruleRun = defineTool({
+  ...inChat,
+  name: "rule_run",
+  description: "Run a rule once now, besides its schedule.",
+  onDemand: [CHAT],
+  input: z.object({ number: RuleNumber }),
+  run: ({ number }, call) =>
+    Promise.resolve(async (tx: Tx) => {
+      refuseIfTainted(call);
+      const rule = await ownRule(tx, call, number);
+      const { outcome, reason } = await runRule.run(tx, call.user, { id: rule.id });
+      if (outcome === "skipped") return `Skipped: ${reason}`;
+      const text = "Started. It speaks as it does on its schedule: a check with nothing new says nothing.";
+      return { text, receipt: receipt(call, "ran", rule) };
+    }),
+});
+
+async function logOf(call: ToolCall, rule: StoredRule): Promise<string> {
+  const firings = await listFirings.run(call.ctx, call.user, { id: rule.id, limit: LISTED_RUNS, offset: 0 });
+  const lines = firings.map(({ dueAt, outcome, costUsd, value, message, reason }) => {
+    const words = clip(oneLine(message ?? reason ?? ""), 300);
+    return [localTime(dueAt, rule.trigger.schedule.timezone), outcome, dollars(costUsd), value, words]
+      .filter((part) => part !== null)
+      .join(" ");
+  });
+  return [factsOf(rule, 10_000), lines.length > 0 ? "Its latest runs:" : "It has not run yet.", ...lines].join("\n");
+}
+
+const ruleList = defineTool({
+  name: "rule_list",
+  description:
+    "List your rules and reminders, and load the tools that change them. A number gives one's whole text and latest runs.",
+  effect: "read",
+  kinds: [CHAT],
+  input: z.object({
+    number: RuleNumber.optional(),
+    word: z.string().max(200).optional().describe("Finds ended ones too"),
+  }),
+  async run({ number, word }, call) {
+    const { ctx, user, run } = call;
+    // Not marked as outside text: that would keep this turn from changing the rule that it has just looked up.
+    if (number !== undefined)
+      return { text: data(await logOf(call, await ownRule(ctx, call, number))), loads: MORE_TOOLS };
+    const matching = word
+      ? { text: { contains: word.replace(/[\\%_]/g, "\\$&"), mode: "insensitive" as const } }
+      : STANDING;
+    const where = { ...matching, userId: user.id, agentId: run.agentId };
+    const rows = await ctx.db.rule.findMany({ where, orderBy: { number: "desc" }, take: LISTED_RULES + 1 });
+    if (rows.length === 0) return "There are none.";
+    const lines = rows.slice(0, LISTED_RULES).map((row) => factsOf(storedRule(row), 200));
+    const more = rows.length > LISTED_RULES ? `\n${note("There are more. Give a word to find them.")}` : "";
+    return { text: data(lines.join("\n\n")) + more, loads: MORE_TOOLS };
+  },
+});
+
+const backgroundPause = defineTool({
+  ...inChat,
+  name: "background_pause",
+  description: "Pause or resume all your tasks, rules and pushes. Chat and reminders go on.",
+  input: z.object({ paused: z.boolean() }),
+  run: ({ paused }, call) =>
+    Promise.resolve(async (tx: Tx) => {
+      if (!paused) refuseIfTainted(call);
+      await updateAgent.run(tx, call.user, { id: call.run.agentId, backgroundPaused: paused });
+      const text = TEXTS[call.user.locale].confirm[paused ? "backgroundPaused" : "backgroundResumed"];
+      return { text: `Done. Errand tells the person, so reply with a word or two: ${text}`, receipt: { text } };
+    }),
+});
+
+export const ruleChatTools: Tool[] = [ruleCreate, ruleList, ruleUpdate, ruleDelete, ruleRun, backgroundPause];

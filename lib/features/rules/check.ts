@@ -1,0 +1,118 @@
+import { modelsOf, requireAgent } from "@/lib/core/agents/agents";
+import { narrower } from "@/lib/core/agents/level";
+import type { ModelSet } from "@/lib/core/agents/model-choice";
+import { toMicros, toUsd } from "@/lib/core/runs/budgets";
+import type { Fault } from "@/lib/core/runs/fault";
+import { folderOf } from "@/lib/core/runs/piece";
+import { OUTPUTS } from "@/lib/core/runs/request";
+import type { RunKind } from "@/lib/core/runs/run";
+import { describeFault } from "@/lib/core/runs/texts";
+import { insistOnReport, TASK_TIME_LIMIT_MS } from "@/lib/features/tasks/kind";
+import type { Scope, Tx } from "@/lib/platform/ctx";
+import type { Firing } from "@/lib/platform/db/generated/client";
+import { inside } from "@/lib/platform/files/paths";
+import { dollars } from "@/lib/platform/money";
+import type { Actor } from "@/lib/platform/operation";
+import { escapeMarkdown } from "@/lib/platform/text";
+import { type Ending, endFiring } from "./ending";
+import { endCheck, firingOf, heldFiring } from "./findings";
+import { GOOD, latestFirings, saveFiring } from "./firings";
+import { firingBudgets, runBudget } from "./money";
+import { digestOf, obstaclesOf, readPages } from "./pages";
+import { checkOpening, checkPrompt } from "./prompts";
+import { CHECK, keyOf, type StoredRule } from "./rule";
+import { TEXTS } from "./texts";
+
+const SLOTS = 2;
+const REPORTS = 3;
+
+/** The rule's own model while its provider is still there, else the agent's. */
+export async function modelsFor(
+  scope: Scope,
+  userId: string,
+  agentId: string,
+  own: StoredRule["options"]["model"],
+): Promise<ModelSet | null> {
+  const models = await modelsOf(scope, userId, await requireAgent(scope, userId, agentId));
+  if (!models || !own || (await scope.db.provider.count({ where: { id: own.providerId, userId } })) === 0)
+    return models;
+  return { ...models, main: own };
+}
+
+async function failureOf(tx: Tx, user: Actor, rule: StoredRule, firing: Firing, fault: Fault): Promise<Ending> {
+  const t = TEXTS[user.locale].reasons;
+  if (fault.code !== "budget") return { outcome: "failed", reason: describeFault(fault, user.locale) };
+  const [{ limit = 0 } = {}] = await firingBudgets(tx, user.id, [firing]);
+  // With less than its usual budget it ran into the month's, which is no fault of the rule's.
+  if (limit < toMicros(await runBudget(tx, user.id, rule.kind, rule.options.runBudgetUsd)))
+    return { outcome: "skipped", reason: t.monthSpent };
+  return { outcome: "failed", reason: t.overBudget(escapeMarkdown(dollars(toUsd(limit)))) };
+}
+
+/** One firing of a check, or of a task rule that only observes, in a thread of its own. */
+export const checkKind: RunKind = {
+  name: CHECK,
+  foreground: false,
+  keepsFirstInput: true,
+
+  async admit(_scope, _userId, runs) {
+    const queued = runs.filter(({ state }) => state === "queued");
+    return queued.slice(0, Math.max(SLOTS - (runs.length - queued.length), 0)).map(({ id }) => id);
+  },
+
+  async pin(tx, user, run) {
+    const { rule, firing } = await firingOf(tx, run);
+    const agent = await requireAgent(tx, user.id, rule.agentId);
+    const models = await modelsFor(tx, user.id, agent.id, rule.options.model);
+    if (!models) return null;
+    const observing = firing.mode === "observe";
+    return {
+      models,
+      level: observing ? "read-only" : narrower(agent.level, "workspace"),
+      unattended: observing ? "observing" : "acting",
+      folder: `rules/${rule.id}`,
+      conversationId: rule.conversationId,
+      budgets: [keyOf(firing)],
+      timeLimitMs: rule.kind === "task" ? TASK_TIME_LIMIT_MS : rule.options.timeLimitMinutes * 60_000,
+      system: checkPrompt(agent, rule.kind),
+    };
+  },
+
+  async prepare({ ctx, user, run, signal, patient }) {
+    const { rule: read } = await firingOf(ctx, run);
+    const pages = await readPages(ctx, read.options.pages, signal);
+    if (patient && pages.some(({ reading }) => !reading.ok && reading.offline)) return "unreachable";
+    await ctx.files.remove(inside(folderOf(run), OUTPUTS));
+
+    return async (tx) => {
+      const { rule, firing: held } = await heldFiring(tx, run);
+      const obstacles = obstaclesOf(pages, user.locale);
+      if (obstacles.length > 0)
+        return { outcome: "failed", fault: { code: "reported", detail: obstacles.join("\n\n") } };
+      const digest = digestOf(pages);
+      // It works to the words that hold now, which may have changed while it waited for a slot.
+      const firing = await saveFiring(tx, held, { digest, wording: read.wording });
+      const { wording } = firing;
+      if (digest !== null && digest === rule.digest) {
+        const [last] = await latestFirings(tx, rule, { wording, outcome: { in: GOOD } });
+        await endCheck(tx, user, rule, firing, { reason: TEXTS[user.locale].reasons.unchanged, value: last?.value });
+        return { outcome: "done" };
+      }
+      const reports = await latestFirings(tx, rule, { wording, outcome: { in: ["sent", "would_send"] } }, REPORTS);
+      const text = checkOpening({ user, rule: read, firing, now: tx.clock.now(), reports, pages });
+      return { input: { text, files: read.options.files }, untrusted: pages.length > 0 || reports.length > 0 };
+    };
+  },
+
+  idle: insistOnReport,
+
+  exhausted: async () => ({ outcome: "failed", fault: { code: "budget" } }),
+
+  async ended(tx, user, run, ending) {
+    if (ending.outcome === "done") return;
+    const { rule, firing } = await heldFiring(tx, run);
+    const stopped = { outcome: "skipped", reason: TEXTS[user.locale].reasons.stopped } as const;
+    const failure = ending.outcome === "failed" ? await failureOf(tx, user, rule, firing, ending.fault) : stopped;
+    await endFiring(tx, user, rule, firing, failure);
+  },
+};

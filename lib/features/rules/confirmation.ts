@@ -1,0 +1,67 @@
+import { requireAgent } from "@/lib/core/agents/agents";
+import type { Scope } from "@/lib/platform/ctx";
+import type { FileRef } from "@/lib/platform/files/types";
+import type { Locale } from "@/lib/platform/i18n";
+import type { Actor } from "@/lib/platform/operation";
+import { escapeMarkdown, oneLine } from "@/lib/platform/text";
+import { calendarNote, ownDates } from "./calendar";
+import { addressOf, obstaclesOf, type Page } from "./pages";
+import { type StoredRule, titleOf } from "./rule";
+import { describeInstant, describeSchedule } from "./schedule/describe";
+import type { Schedule } from "./schedule/schedule";
+import { TEXTS } from "./texts";
+
+/** A page, or the part that a selector picks, is today's value if it is no longer than this. */
+const VALUE_LENGTH = 60;
+
+/** As Markdown. Only a cron's stars need escaping, so a zone's name stays whole. */
+export function scheduleOf(schedule: Schedule, locale: Locale): string {
+  return describeSchedule(schedule, locale).replaceAll("*", "\\*");
+}
+
+export function fileNames(files: FileRef[]): string {
+  return escapeMarkdown(files.map(({ path }) => path.slice(path.lastIndexOf("/") + 1)).join(", "));
+}
+
+function valuesOf(pages: Page[], locale: Locale): string[] {
+  return pages.flatMap(({ reading, ...watch }) => {
+    if (!reading.ok) return [];
+    const t = TEXTS[locale].confirm;
+    const value = oneLine(reading.text).replace(/\\(?=\p{P}|\p{S})/gu, "");
+    return [
+      value.length > VALUE_LENGTH ? t.watches(addressOf(watch)) : t.shows(addressOf(watch), escapeMarkdown(value)),
+    ];
+  });
+}
+
+/** One line of Markdown, written from the stored rule, so that it says what will really happen. */
+export async function confirmationOf(
+  scope: Scope,
+  user: Actor,
+  rule: StoredRule,
+  verb: "made" | "changed",
+  pages: Page[] = [],
+): Promise<string> {
+  const { locale } = user;
+  const t = TEXTS[locale].confirm;
+  const { schedule } = rule.trigger;
+  const next = rule.state === "active" && schedule.type !== "once" && rule.dueAt;
+  const waits = rule.kind !== "reminder" && (await requireAgent(scope, user.id, rule.agentId)).backgroundPaused;
+  const sentences = [
+    t[verb](
+      TEXTS[locale].kinds[rule.kind],
+      `R${rule.number}`,
+      escapeMarkdown(titleOf(rule)),
+      scheduleOf(schedule, locale),
+    ),
+    next && t.next(describeInstant(next, schedule.timezone, locale)),
+    rule.state !== "active" && t[rule.state],
+    rule.mode === "observe" && t.observing,
+    rule.options.files.length > 0 && t.uses(fileNames(rule.options.files)),
+    ...valuesOf(pages, locale),
+    ...obstaclesOf(pages, locale),
+    calendarNote(schedule, scope.clock.now(), await ownDates.read(scope, user.id), locale),
+    waits && t.waits,
+  ];
+  return sentences.filter(Boolean).join(t.gap);
+}

@@ -1,0 +1,108 @@
+import { actorOf } from "@/lib/core/accounts/users";
+import { ask, withdraw } from "@/lib/core/needs/needs";
+import type { Tx } from "@/lib/platform/ctx";
+import type { Rule as RuleRow } from "@/lib/platform/db/generated/client";
+import { isBusy } from "@/lib/platform/db/transact";
+import type { Job } from "@/lib/platform/jobs/job";
+import type { Actor } from "@/lib/platform/operation";
+import { askAbout, pausedAsk, spentAsk, workdaysAsk } from "./asks";
+import { monthOf, ownDates } from "./calendar";
+import { decideCatchUp } from "./catch-up";
+import { fire } from "./fire";
+import { type Occasion, record } from "./firings";
+import { RULES_JOB, type StoredRule, saveRule, storedRule, subjectOf } from "./rule";
+import { nextAfter } from "./schedule/next";
+import { hasData, type OwnDates, yearWithoutData } from "./schedule/workdays";
+import { TEXTS } from "./texts";
+
+/** Rules in one commit. The others cost far more than a reminder, and one that falls due must not wait for many. */
+const REMINDERS_AT_ONCE = 25;
+const OTHERS_AT_ONCE = 3;
+
+const occasionOf = (dueAt: Date): Occasion => ({ key: `at:${dueAt.toISOString()}`, dueAt });
+
+/** The columns of a rule that goes on from this instant, or has none left. */
+export function goingOnFrom(dueAt: Date | null): Pick<StoredRule, "state" | "pausedBy" | "dueAt"> {
+  return { state: dueAt ? "active" : "ended", pausedBy: null, dueAt };
+}
+
+/** Says once a year that workdays have run past the holiday data, unless the rule's confirmation said so. */
+async function warnOfHolidays(tx: Tx, user: Actor, rule: StoredRule, at: Date, own: OwnDates): Promise<void> {
+  const { schedule } = rule.trigger;
+  if (schedule.type !== "workdays") return;
+  const year = Number(monthOf(schedule, at).slice(0, 4));
+  if (hasData(year, own) || yearWithoutData(schedule, rule.createdAt, own) === year) return;
+  const key = `${workdaysAsk.name}:${year}`;
+  await ask(tx, user, workdaysAsk, key, { subject: key, conversationId: rule.conversationId, payload: { year } });
+}
+
+/** A new month has begun for a rule that its budget paused. Its instants count from the month's first. */
+async function startMonth(tx: Tx, user: Actor, rule: StoredRule, from: Date, own: OwnDates): Promise<void> {
+  await withdraw(tx, user.id, { subject: subjectOf(rule), kind: spentAsk.name }, TEXTS[user.locale].withdrawn.newMonth);
+  await saveRule(tx, rule, goingOnFrom(nextAfter(rule.trigger.schedule, new Date(from.getTime() - 1), own)));
+}
+
+/** Gives each instant of a locked rule that has come its one firing, up to a limit, and moves the rule past them. */
+export async function catchUp(tx: Tx, user: Actor, before: StoredRule, own: OwnDates): Promise<void> {
+  const { kind, dueAt, trigger } = before;
+  const now = tx.clock.now();
+  if (!dueAt || dueAt > now) return;
+  if (before.state === "paused") return startMonth(tx, user, before, dueAt, own);
+
+  const { missed, run, next } = decideCatchUp({ kind, schedule: trigger.schedule, dueAt }, now, own);
+  const rule = await saveRule(tx, before, goingOnFrom(next));
+  const reason = TEXTS[user.locale].reasons.serverOff;
+  if (missed.length > 0) await record(tx, rule, missed.map(occasionOf), { outcome: "skipped", reason });
+  if (run) await warnOfHolidays(tx, user, rule, run, own);
+  const fired = run && (await fire(tx, user, rule, occasionOf(run)));
+  if (!next && (!run || fired?.outcome === "skipped")) {
+    const facts = { reason: fired?.reason ?? reason, failures: 0, last: true };
+    await askAbout(tx, user, rule, pausedAsk, occasionOf(dueAt).key, facts);
+  }
+}
+
+/** Pauses a rule that throws, so that it cannot hold up the user's others. */
+async function isolated(tx: Tx, user: Actor, row: RuleRow, work: () => Promise<void>): Promise<void> {
+  await tx.db.$executeRaw`SAVEPOINT rule`;
+  try {
+    await work();
+  } catch (error) {
+    if (isBusy(error)) throw error;
+    tx.log.error({ err: error, rule: row.id }, "A rule could not fire");
+    await tx.db.$executeRaw`ROLLBACK TO SAVEPOINT rule`;
+    await tx.db.rule.update({ where: { id: row.id }, data: { state: "paused", pausedBy: "failures", dueAt: null } });
+    const facts = { reason: TEXTS[user.locale].reasons.broken, failures: 1, last: false };
+    await askAbout(tx, user, row, pausedAsk, `broken:${row.dueAt?.getTime()}`, facts);
+  }
+}
+
+/** Fires some of the user's due rules, reminders first, and says when the next is due. */
+async function fireSome(tx: Tx, userId: string, careful: boolean): Promise<Date | null> {
+  const due = await tx.db.$queryRaw<RuleRow[]>`
+    SELECT * FROM "Rule" WHERE "userId" = ${userId} AND "dueAt" <= ${tx.clock.now()}::timestamptz
+    ORDER BY "kind" = 'reminder' DESC, "dueAt", "number" LIMIT ${REMINDERS_AT_ONCE} FOR NO KEY UPDATE`;
+  if (due.length > 0) {
+    const reminders = due.filter(({ kind }) => kind === "reminder");
+    const user = await actorOf(tx, userId);
+    const own = await ownDates.read(tx, userId);
+    for (const row of reminders.length > 0 ? reminders : due.slice(0, OTHERS_AT_ONCE)) {
+      const work = async (): Promise<void> => catchUp(tx, user, storedRule(row), own);
+      await (careful ? isolated(tx, user, row, work) : work());
+    }
+  }
+  const [soonest] = await tx.db.$queryRaw<{ dueAt: Date | null }[]>`
+    SELECT min("dueAt") AS "dueAt" FROM "Rule" WHERE "userId" = ${userId}`;
+  return soonest?.dueAt ?? null;
+}
+
+/** One job for each user, not for each rule: rules that fall due together share a commit, and idle ones cost nothing. */
+export const rulesJob: Job = {
+  name: RULES_JOB,
+  priority: "reminder",
+  async run({ clock }, userId, lease) {
+    for (;;) {
+      const next = await lease.commit((tx) => fireSome(tx, userId, lease.cuts > 0));
+      if (!next || next > clock.now() || lease.spent()) return next;
+    }
+  },
+};

@@ -1,0 +1,72 @@
+import { addSpend, dropBudget, LARGEST_INT, toMicros } from "@/lib/core/runs/budgets";
+import type { Tx } from "@/lib/platform/ctx";
+import type { Firing } from "@/lib/platform/db/generated/client";
+import type { Actor } from "@/lib/platform/operation";
+import { clip, escapeMarkdown } from "@/lib/platform/text";
+import { askAbout, observedAsk, pausedAsk, spentAsk } from "./asks";
+import { GOOD, latestFirings, saveFiring } from "./firings";
+import { firingBudgets, nextMonth, thisMonth } from "./money";
+import { keyOf, type Outcome, type StoredRule, saveRule, wakeRules } from "./rule";
+
+export const MOST_FAILURES = 3;
+const GOOD_RUNS = 3;
+const SHOWN_LENGTH = 2_000;
+
+/** After three good runs of one wording, asks once whether to start acting. */
+export async function offerToAct(tx: Tx, user: Actor, rule: StoredRule): Promise<void> {
+  if (rule.mode !== "observe") return;
+  const { mode, wording } = rule;
+  const good = await latestFirings(tx, rule, { mode, wording, outcome: { in: GOOD } }, GOOD_RUNS);
+  if (good.length < GOOD_RUNS) return;
+  const latest = good.find(({ message }) => message !== null)?.message;
+  const shown = latest && clip(rule.kind === "reminder" ? escapeMarkdown(latest) : latest, SHOWN_LENGTH);
+  await askAbout(tx, user, rule, observedAsk, String(wording), { runs: GOOD_RUNS, message: shown ?? null });
+}
+
+/** Pauses an active rule whose month's budget is spent, until the next month. */
+export async function pauseIfSpent(tx: Tx, user: Actor, rule: StoredRule, key: string): Promise<void> {
+  const { spent, limit, unpriced } = await thisMonth(tx, rule);
+  if (rule.state !== "active" || spent < limit) return;
+  const dueAt = nextMonth(rule, tx.clock.now());
+  await saveRule(tx, rule, { state: "paused", pausedBy: "budget", dueAt });
+  if (dueAt) await wakeRules(tx, user.id, dueAt);
+  const more = toMicros(rule.options.monthlyBudgetUsd);
+  await askAbout(tx, user, rule, spentAsk, key, { spent, unpriced, more });
+}
+
+async function afterFailure(tx: Tx, user: Actor, rule: StoredRule, firing: Firing): Promise<StoredRule> {
+  const failures = rule.failures + 1;
+  const pauses = rule.state === "active" && failures >= MOST_FAILURES;
+  // A task tells of its own failure, and can be retried there.
+  const last = rule.state === "ended" && firing.taskId === null;
+  if (pauses || last)
+    await askAbout(tx, user, rule, pausedAsk, firing.id, { reason: firing.reason ?? "", failures, last });
+  return saveRule(tx, rule, { failures, ...(pauses && { state: "paused", pausedBy: "failures", dueAt: null }) });
+}
+
+export type Ending = Partial<Pick<Firing, "reason" | "message" | "value" | "wouldDo">> & { outcome: Outcome };
+
+/** Records how a running firing ended, charges its month, and pauses the rule if it must. Gives the rule as it then is. */
+export async function endFiring(
+  tx: Tx,
+  user: Actor,
+  before: StoredRule,
+  running: Firing,
+  ending: Ending,
+): Promise<StoredRule> {
+  const [{ spent = 0, unpriced = 0 } = {}] = await firingBudgets(tx, user.id, [running]);
+  const firing = await saveFiring(tx, running, { ...ending, charge: Math.min(spent, LARGEST_INT), unpriced });
+  await dropBudget(tx, user.id, keyOf(firing));
+
+  let rule = before;
+  if (ending.outcome === "failed") rule = await afterFailure(tx, user, rule, firing);
+  if (GOOD.includes(ending.outcome)) {
+    if (rule.failures > 0) rule = await saveRule(tx, rule, { failures: 0 });
+    await offerToAct(tx, user, rule);
+  }
+  if (spent > 0) {
+    await addSpend(tx, user.id, { ...(await thisMonth(tx, rule)), spent, unpriced });
+    await pauseIfSpent(tx, user, rule, firing.id);
+  }
+  return rule;
+}

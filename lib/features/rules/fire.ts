@@ -1,0 +1,74 @@
+import { requireAgent } from "@/lib/core/agents/agents";
+import { say } from "@/lib/core/conversations/messages";
+import { setBudget, toMicros } from "@/lib/core/runs/budgets";
+import { dropThread } from "@/lib/core/runs/lifecycle";
+import { createThread, resume } from "@/lib/core/runs/threads";
+import type { Tx } from "@/lib/platform/ctx";
+import type { Firing } from "@/lib/platform/db/generated/client";
+import type { Actor } from "@/lib/platform/operation";
+import { offerToAct, pauseIfSpent } from "./ending";
+import { type Occasion, record, runningFiring, saveFiring } from "./firings";
+import { runBudget, thisMonth } from "./money";
+import { CHECK, keyOf, type StoredRule, subjectOf } from "./rule";
+import { describeInstant } from "./schedule/describe";
+import { startTask } from "./task";
+import { TEXTS } from "./texts";
+
+/** A reminder says that it is late from here on. */
+const LATE_MS = 60_000;
+const KEPT_THREADS = 20;
+
+async function remind(tx: Tx, user: Actor, rule: StoredRule, occasion: Occasion): Promise<Firing | undefined> {
+  const { timezone } = rule.trigger.schedule;
+  const late = tx.clock.now().getTime() - occasion.dueAt.getTime() > LATE_MS;
+  const due = (): string => describeInstant(occasion.dueAt, timezone, user.locale);
+  const text = late ? `${rule.text}\n\n${TEXTS[user.locale].late(due(), timezone)}` : rule.text;
+  const outcome = rule.mode === "act" ? "sent" : "would_send";
+  const [firing] = await record(tx, rule, [occasion], { outcome, message: text });
+  if (firing && outcome === "sent") {
+    const conversation = { id: rule.conversationId, userId: user.id };
+    await say(tx, conversation, keyOf(firing), { class: "reminder", text, subject: subjectOf(rule) });
+  }
+  await offerToAct(tx, user, rule);
+  return firing;
+}
+
+/** Drops the threads of all but the rule's latest firings. */
+export async function pruneThreads(tx: Tx, rule: StoredRule, kept: number): Promise<void> {
+  const where = { ruleId: rule.id, userId: rule.userId, threadId: { not: null } };
+  for (const firing of await tx.db.firing.findMany({ where, orderBy: { seq: "desc" }, skip: kept })) {
+    if (firing.threadId) await dropThread(tx, rule.userId, firing.threadId);
+    await saveFiring(tx, firing, { threadId: null });
+  }
+}
+
+async function startCheck(tx: Tx, rule: StoredRule, firing: Firing, budget: number): Promise<Firing> {
+  const { userId, agentId } = rule;
+  await pruneThreads(tx, rule, KEPT_THREADS - 1);
+  await setBudget(tx, userId, keyOf(firing), budget);
+  const thread = await createThread(tx, { userId, agentId, kind: CHECK, subject: firing.id });
+  await resume(tx, thread, "new");
+  return saveFiring(tx, firing, { threadId: thread.id });
+}
+
+/** Does what a locked rule asks, once for this occasion, whatever its trigger. Undefined if that was done before. */
+export async function fire(tx: Tx, user: Actor, rule: StoredRule, occasion: Occasion): Promise<Firing | undefined> {
+  if (rule.kind === "reminder") return remind(tx, user, rule, occasion);
+  const t = TEXTS[user.locale].reasons;
+  const skip = async (reason: string): Promise<Firing | undefined> =>
+    (await record(tx, rule, [occasion], { outcome: "skipped", reason }))[0];
+
+  if (await runningFiring(tx, rule))
+    return skip((await requireAgent(tx, user.id, rule.agentId)).backgroundPaused ? t.backgroundPaused : t.overlap);
+  const { spent, limit } = await thisMonth(tx, rule);
+  if (spent >= limit) {
+    await pauseIfSpent(tx, user, rule, occasion.key);
+    return skip(t.monthSpent);
+  }
+  const [firing] = await record(tx, rule, [occasion], { outcome: "running" });
+  if (!firing) return undefined;
+  const budget = Math.min(toMicros(await runBudget(tx, user.id, rule.kind, rule.options.runBudgetUsd)), limit - spent);
+  // An observing task rule rehearses as a check, since a task would ask and deliver.
+  if (rule.kind === "task" && rule.mode === "act") return startTask(tx, user, rule, firing, budget);
+  return startCheck(tx, rule, firing, budget);
+}

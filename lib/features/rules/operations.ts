@@ -1,0 +1,83 @@
+import { z } from "zod";
+import type { Ctx, Scope } from "@/lib/platform/ctx";
+import { transact } from "@/lib/platform/db/transact";
+import { newId } from "@/lib/platform/ids";
+import { type Actor, ById, type Command, command, type Procedure, procedure } from "@/lib/platform/operation";
+import { change, holdRule, openRule, optionsFor, pause, plan, remove, resume } from "./changes";
+import { confirmationOf } from "./confirmation";
+import { Changes, DEFAULT_OPTIONS, Draft } from "./fields";
+import { fire } from "./fire";
+import { type Page, type PageReading, readingsOf, readPages } from "./pages";
+import { requireRule, type StoredRule } from "./rule";
+import { type Firing, firingsOf, type Rule, ruleOf } from "./views";
+
+export type Confirmed = Rule & {
+  /** One line of Markdown. */
+  confirmation: string;
+  /** Of the pages that were read for this change. */
+  readings: PageReading[];
+};
+
+async function confirmed(
+  scope: Scope,
+  user: Actor,
+  rule: StoredRule,
+  verb: "made" | "changed",
+  pages: Page[],
+): Promise<Confirmed> {
+  const confirmation = await confirmationOf(scope, user, rule, verb, pages);
+  return { ...(await ruleOf(scope, user, rule)), confirmation, readings: readingsOf(pages, user.locale) };
+}
+
+/** Reads a new rule's pages, unless the rule would be refused anyway. */
+export async function readForDraft(ctx: Ctx, user: Actor, draft: Draft, signal?: AbortSignal): Promise<Page[]> {
+  const { pages } = optionsFor(draft.kind, DEFAULT_OPTIONS, draft);
+  if (pages.length > 0) await plan(ctx, user, draft.schedule);
+  return readPages(ctx, pages, signal);
+}
+
+/** Reads a rule's pages if the change gives it others. */
+export function readForChange(ctx: Ctx, rule: StoredRule, changes: Changes, signal?: AbortSignal): Promise<Page[]> {
+  const { pages } = optionsFor(rule.kind, rule.options, changes);
+  return readPages(ctx, pages === rule.options.pages ? [] : pages, signal);
+}
+
+export const createRule: Procedure<Draft, Confirmed> = procedure(Draft, async (ctx, user, draft, key = newId()) => {
+  const pages = await readForDraft(ctx, user, draft);
+  return transact(ctx, "inbound", async (tx) =>
+    confirmed(tx, user, await openRule(tx, user, `request:${key}`, draft), "made", pages),
+  );
+});
+
+export const updateRule: Procedure<Changes & ById, Confirmed> = procedure(
+  Changes.extend({ id: z.string().max(100) }),
+  async (ctx, user, { id, ...changes }) => {
+    const pages = await readForChange(ctx, await requireRule(ctx, user.id, { id }), changes);
+    return transact(ctx, "inbound", async (tx) =>
+      confirmed(tx, user, await change(tx, user, await holdRule(tx, user, { id }), changes), "changed", pages),
+    );
+  },
+);
+
+export const pauseRule: Command<ById, Rule> = command(ById, async (tx, user, which) =>
+  ruleOf(tx, user, await pause(tx, user, await holdRule(tx, user, which))),
+);
+
+export const resumeRule: Command<ById, Rule> = command(ById, async (tx, user, which) =>
+  ruleOf(tx, user, await resume(tx, user, await holdRule(tx, user, which))),
+);
+
+export const deleteRule: Command<ById, ById> = command(ById, async (tx, user, which) => {
+  await remove(tx, user, await holdRule(tx, user, which));
+  return which;
+});
+
+/** Counts like a scheduled run, and also works on a rule that is paused or has ended. */
+export const runRule: Command<ById, Firing> = command(ById, async (tx, user, which) => {
+  // A repeated request never gets here: its Idempotency-Key has a receipt.
+  const occasion = { key: `request:${newId()}`, dueAt: tx.clock.now() };
+  const row = await fire(tx, user, await holdRule(tx, user, which), occasion);
+  const [firing] = await firingsOf(tx, user.id, row ? [row] : []);
+  if (!firing) throw new Error(`rule ${which.id} did not fire`);
+  return firing;
+});

@@ -1,0 +1,91 @@
+import { filesOf } from "@/lib/core/conversations/messages";
+import { withdraw } from "@/lib/core/needs/needs";
+import { toUsd } from "@/lib/core/runs/budgets";
+import type { Outcome } from "@/lib/core/runs/run";
+import { describeFault } from "@/lib/core/runs/texts";
+import { failureNeed } from "@/lib/features/tasks/needs";
+import type { Sponsor } from "@/lib/features/tasks/sponsor";
+import { openTask } from "@/lib/features/tasks/tasks";
+import type { Scope, Tx } from "@/lib/platform/ctx";
+import type { Firing, Message, Task } from "@/lib/platform/db/generated/client";
+import type { Actor } from "@/lib/platform/operation";
+import { type Ending, endFiring } from "./ending";
+import { latestFirings, saveFiring } from "./firings";
+import { taskOrigin } from "./prompts";
+import { keyOf, lockRule, type StoredRule, saveRule, titleOf } from "./rule";
+import { TEXTS } from "./texts";
+
+/** A passing failure says nothing only if the rule tries again by then. An hour more allows for a clock change. */
+const SOON_MS = 25 * 3_600_000;
+
+async function taskOf(scope: Scope, firing: Firing | undefined): Promise<Task | null> {
+  return firing?.taskId ? scope.db.task.findFirst({ where: { id: firing.taskId, userId: firing.userId } }) : null;
+}
+
+/** The latest, so that it holds any correction that the person asked for. */
+function resultOf(scope: Scope, { userId, conversationId, threadId }: Task): Promise<Message | null> {
+  const where = { userId, conversationId, threadId, class: "result" };
+  return scope.db.message.findFirst({ where, orderBy: { seq: "desc" } });
+}
+
+export async function startTask(
+  tx: Tx,
+  user: Actor,
+  rule: StoredRule,
+  firing: Firing,
+  budget: number,
+): Promise<Firing> {
+  const [previous] = await latestFirings(tx, rule, { taskId: { not: null } });
+  const failed = previous?.outcome === "failed" && (await taskOf(tx, previous));
+  if (failed)
+    await withdraw(
+      tx,
+      user.id,
+      { subject: failed.threadId, kind: failureNeed.name },
+      TEXTS[user.locale].withdrawn.ranAgain,
+    );
+
+  const [sent] = await latestFirings(tx, rule, { outcome: { in: ["sent"] } });
+  const delivered = await taskOf(tx, sent);
+  const last = delivered && (await resultOf(tx, delivered));
+  const task = await openTask(tx, user, {
+    key: keyOf(firing),
+    agentId: rule.agentId,
+    conversationId: rule.conversationId,
+    title: titleOf(rule),
+    goal: rule.text,
+    budgetUsd: toUsd(budget),
+    level: "workspace",
+    unattended: true,
+    brief: { words: [], recent: [], origin: taskOrigin(rule, firing, last) },
+    files: [...rule.options.files, ...(last ? filesOf(last) : [])],
+  });
+  return saveFiring(tx, firing, { taskId: task.id });
+}
+
+async function endingOf(tx: Tx, user: Actor, task: Task, ending: Outcome): Promise<Ending> {
+  if (ending.outcome === "failed") return { outcome: "failed", reason: describeFault(ending.fault, user.locale) };
+  if (ending.outcome === "stopped") return { outcome: "skipped", reason: TEXTS[user.locale].reasons.stopped };
+  return { outcome: "sent", reason: null, message: (await resultOf(tx, task))?.text ?? null };
+}
+
+/** Ends a firing with its task. */
+export const ruleSponsor: Sponsor = {
+  async ended(tx, user, task, outcome) {
+    const found = await tx.db.firing.findFirst({ where: { taskId: task.id, userId: user.id } });
+    const rule = found && (await lockRule(tx, user.id, found.ruleId));
+    if (!found || !rule) return false;
+    if (found.outcome !== "running") {
+      // The person retried it. What they spend on that is the task's, not the rule's.
+      if (outcome.outcome === "done" && found.outcome !== "sent") {
+        await saveFiring(tx, found, await endingOf(tx, user, task, outcome));
+        await saveRule(tx, rule, { failures: 0 });
+      }
+      return false;
+    }
+    const after = await endFiring(tx, user, rule, found, await endingOf(tx, user, task, outcome));
+    const soon = after.dueAt !== null && after.dueAt.getTime() - tx.clock.now().getTime() <= SOON_MS;
+    const passing = outcome.outcome === "failed" && outcome.fault.code === "passing";
+    return after.state !== rule.state || (passing && soon);
+  },
+};

@@ -1,0 +1,181 @@
+import { z } from "zod";
+import { type Need, needOf, openNeeds } from "@/lib/core/needs/needs";
+import { toUsd } from "@/lib/core/runs/budgets";
+import { type Run, runsOf } from "@/lib/core/runs/steps";
+import type { Scope } from "@/lib/platform/ctx";
+import type { Firing as FiringRow, Prisma, Rule as RuleRow } from "@/lib/platform/db/generated/client";
+import { Refusal } from "@/lib/platform/errors";
+import { type Actor, ById, Paging, type Procedure, procedure } from "@/lib/platform/operation";
+import { calendarNote, ownDates } from "./calendar";
+import type { Kind, Mode, Options } from "./fields";
+import { firingBudgets, monthsOf } from "./money";
+import { OUTCOMES, type Outcome, requireRule, STATES, type StoredRule, storedRule, subjectOf, titleOf } from "./rule";
+import { describeSchedule } from "./schedule/describe";
+import { nextRuns } from "./schedule/next";
+import type { Schedule } from "./schedule/schedule";
+
+const NEXT_RUNS = 3;
+const CHARTED_RUNS = 500;
+
+export type Rule = Options & {
+  id: string;
+  /** Shown as R3. */
+  number: number;
+  agentId: string;
+  kind: Kind;
+  /** The start of its text, on one line. */
+  title: string;
+  text: string;
+  mode: Mode;
+  state: StoredRule["state"];
+  pausedBy: StoredRule["pausedBy"];
+  schedule: Schedule;
+  /** The schedule and its zone, in the user's language. */
+  description: string;
+  /** Empty unless it is active. */
+  next: Date[];
+  /** Says so when its workdays fall back to weekdays. */
+  note: string | null;
+  conversationId: string;
+  /** This month, in its zone. The limit includes any more that it was given. */
+  month: { spentUsd: number; budgetUsd: number; unpricedTokens: number };
+  createdAt: Date;
+};
+
+export async function rulesOf(scope: Scope, user: Actor, rules: StoredRule[]): Promise<Rule[]> {
+  if (rules.length === 0) return [];
+  const now = scope.clock.now();
+  const own = await ownDates.read(scope, user.id);
+  const months = await monthsOf(scope, user.id, rules, now);
+  return rules.map((rule, index) => {
+    const { id, number, agentId, kind, text, mode, state, pausedBy, conversationId, createdAt } = rule;
+    const { schedule } = rule.trigger;
+    const { spent = 0, limit = 0, unpriced = 0 } = months[index] ?? {};
+    return {
+      ...{ id, number, agentId, kind, title: titleOf(rule), text, mode, state, pausedBy, schedule },
+      description: describeSchedule(schedule, user.locale),
+      next: state === "active" ? nextRuns(schedule, now, NEXT_RUNS, own) : [],
+      note: calendarNote(schedule, now, own, user.locale),
+      conversationId,
+      ...rule.options,
+      month: { spentUsd: toUsd(spent), budgetUsd: toUsd(limit), unpricedTokens: unpriced },
+      createdAt,
+    };
+  });
+}
+
+export async function ruleOf(scope: Scope, user: Actor, stored: StoredRule): Promise<Rule> {
+  const [rule] = await rulesOf(scope, user, [stored]);
+  if (!rule) throw new Error(`rule ${stored.id} has no view`);
+  return rule;
+}
+
+/** Newest first. */
+export async function findRules(
+  scope: Scope,
+  user: Actor,
+  where: Prisma.RuleWhereInput,
+  take: number,
+  skip = 0,
+): Promise<Rule[]> {
+  const orderBy = { number: "desc" } as const;
+  const rows: RuleRow[] = await scope.db.rule.findMany({ where: { ...where, userId: user.id }, orderBy, take, skip });
+  return rulesOf(scope, user, rows.map(storedRule));
+}
+
+export const STANDING: Prisma.RuleWhereInput = { state: { not: "ended" } };
+
+/** The state "standing" means active or paused. */
+export const listRules: Procedure<Paging & { agentId?: string; state?: Rule["state"] | "standing" }, Rule[]> =
+  procedure(
+    Paging.extend({ agentId: z.string().max(100).optional(), state: z.enum([...STATES, "standing"]).optional() }),
+    (ctx, user, { agentId, state, limit, offset }) =>
+      findRules(ctx, user, { agentId, ...(state === "standing" ? STANDING : { state }) }, limit, offset),
+  );
+
+export const getRule: Procedure<ById, Rule> = procedure(ById, async (ctx, user, which) =>
+  ruleOf(ctx, user, await requireRule(ctx, user.id, which)),
+);
+
+/** People and the API see it as a run of the rule. */
+export type Firing = {
+  id: string;
+  outcome: Outcome;
+  /** What it sent, or would have. A reminder's is plain text, and any other's is Markdown. */
+  message: string | null;
+  /** Why it failed, was skipped or stayed silent, as Markdown. */
+  reason: string | null;
+  /** The calls that it would have made, had it not been observing. Plain text. */
+  wouldDo: string[];
+  /** The number that a check found. */
+  value: number | null;
+  costUsd: number;
+  /** Tokens of a model with no known price. `costUsd` holds them at the user's rate. */
+  unpricedTokens: number;
+  taskId: string | null;
+  /** Its steps are still kept. */
+  hasSteps: boolean;
+  dueAt: Date;
+  createdAt: Date;
+};
+
+export async function firingsOf(scope: Scope, userId: string, rows: FiringRow[]): Promise<Firing[]> {
+  const running = rows.filter(({ outcome }) => outcome === "running");
+  const live = await firingBudgets(scope, userId, running);
+  return rows.map((row) => {
+    const { id, message, reason, wouldDo, value, taskId, dueAt, createdAt } = row;
+    const { spent, unpriced } = live[running.indexOf(row)] ?? { spent: row.charge, unpriced: row.unpriced };
+    return {
+      ...{ id, outcome: z.enum(OUTCOMES).parse(row.outcome), message, reason, wouldDo, value },
+      ...{ costUsd: toUsd(spent), unpricedTokens: unpriced, taskId, hasSteps: row.threadId !== null, dueAt, createdAt },
+    };
+  });
+}
+
+/** Newest first. */
+export const listFirings: Procedure<Paging & ById, Firing[]> = procedure(
+  Paging.extend({ id: z.string().max(100) }),
+  async (ctx, user, { id, limit, offset }) => {
+    await requireRule(ctx, user.id, { id });
+    const where = { ruleId: id, userId: user.id };
+    const rows = await ctx.db.firing.findMany({ where, orderBy: { seq: "desc" }, take: limit, skip: offset });
+    return firingsOf(ctx, user.id, rows);
+  },
+);
+
+export type FiringDetails = Firing & { runs: Run[] };
+
+export const getFiring: Procedure<ById & { runId: string }, FiringDetails> = procedure(
+  z.object({ id: z.string().max(100), runId: z.string().max(100) }),
+  async (ctx, user, { id, runId }) => {
+    const rows = await ctx.db.firing.findMany({ where: { id: runId, ruleId: id, userId: user.id } });
+    const [firing] = await firingsOf(ctx, user.id, rows);
+    if (!firing) throw new Refusal("not_found", "There is no such run.", "没有找到这次运行。");
+    return { ...firing, runs: await runsOf(ctx, user, runId) };
+  },
+);
+
+export type RuleDetails = Rule & {
+  needs: Need[];
+  /** What a check keeps for its next run. Plain text. */
+  memo: string;
+  /** The numbers that its latest runs found, oldest first. */
+  values: { at: Date; value: number }[];
+};
+
+export const getRuleDetails: Procedure<ById, RuleDetails> = procedure(ById, async (ctx, user, which) => {
+  const rule = await requireRule(ctx, user.id, which);
+  const needs = await openNeeds(ctx, user.id, { subject: subjectOf(rule) });
+  const charted = await ctx.db.firing.findMany({
+    where: { ruleId: rule.id, userId: user.id, value: { not: null } },
+    select: { dueAt: true, value: true },
+    orderBy: { seq: "desc" },
+    take: CHARTED_RUNS,
+  });
+  return {
+    ...(await ruleOf(ctx, user, rule)),
+    needs: needs.map((need) => needOf(ctx, user, need)),
+    memo: rule.memo,
+    values: charted.reverse().map(({ dueAt, value }) => ({ at: dueAt, value: value ?? 0 })),
+  };
+});

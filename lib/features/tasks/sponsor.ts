@@ -1,0 +1,16 @@
+import type { Outcome } from "@/lib/core/runs/run";
+import type { Tx } from "@/lib/platform/ctx";
+import type { Task as TaskRow } from "@/lib/platform/db/generated/client";
+import type { Actor } from "@/lib/platform/operation";
+
+/** Starts unattended tasks, and answers for them. */
+export type Sponsor = {
+  /** Hears of every run of an unattended task that ends. True if a failure needs no word from the task itself. */
+  ended(tx: Tx, user: Actor, task: TaskRow, ending: Outcome): Promise<boolean>;
+};
+
+declare module "@/lib/platform/ctx" {
+  interface Seams {
+    sponsors: readonly Sponsor[];
+  }
+}
