@@ -25,6 +25,8 @@ export type Driver = {
   restart(): Promise<void>;
   /** Stops cleanly, without waiting for pieces. It is called after the test anyway. */
   stop(): Promise<void>;
+  /** Every event sent to Inngest. */
+  events(): { name: string }[];
 };
 
 type Process = { drain(graceMs: number): Promise<void> };
@@ -112,5 +114,6 @@ export async function startDriver(name: DriverName, ctx: Ctx, faults = FAULTS): 
     },
     restart,
     stop,
+    events: () => server?.events ?? [],
   };
 }

@@ -8,6 +8,7 @@ import { startTask } from "@/lib/features/tasks/operations";
 import { getTask, getTaskDetails, listTasks } from "@/lib/features/tasks/views";
 import type { Seams } from "@/lib/platform/ctx";
 import { type Operation, perform } from "@/lib/platform/operation";
+import type { Faults } from "../fakes/inngest";
 import { type ModelOptions, startModel } from "../fakes/model";
 import { startSite } from "../fakes/site";
 import { testCtx } from "./ctx";
@@ -16,6 +17,8 @@ import { type DriverName, startDriver } from "./drivers";
 type Options = {
   env?: Record<string, string>;
   model?: ModelOptions;
+  /** Of the fake Inngest. */
+  faults?: Faults;
   /** Changes the product's seams, to add a tool or a hook. */
   seams?(seams: Seams): Partial<Seams>;
 };
@@ -39,7 +42,7 @@ export async function startWorld(name: DriverName, options: Options = {}) {
   const { seams } = createErrand(base);
   const ctx = { ...base, seams: { ...seams, ...options.seams?.(seams) } };
   await prepareErrand(ctx);
-  const driver = await startDriver(name, ctx);
+  const driver = await startDriver(name, ctx, options.faults);
 
   async function act<Input, Output>(operation: Operation<Input, Output>, input: object = {}, key?: string) {
     const owner = await findOwner(ctx);

@@ -43,7 +43,9 @@ const Mode = z
   .describe('"observe" only if they ask to watch it first (先观察): it then sends nothing');
 const Pages = Options.shape.pages
   .optional()
-  .describe("For a check that depends on these pages alone: it is skipped, at no cost, while they are unchanged");
+  .describe(
+    "For a check whose answer changes only when these pages do: it is free while they are unchanged. Search for the page first if need be; never guess an address or selector",
+  );
 
 /** An agent reaches only its own rules, since another's may have wider permissions. */
 async function ownRule(scope: Scope, { user, run }: ToolCall, number: number): Promise<StoredRule> {

@@ -3,7 +3,7 @@ import type { Scope } from "@/lib/platform/ctx";
 import type { FileRef } from "@/lib/platform/files/types";
 import type { Locale } from "@/lib/platform/i18n";
 import type { Actor } from "@/lib/platform/operation";
-import { escapeMarkdown, oneLine } from "@/lib/platform/text";
+import { escapeMarkdown } from "@/lib/platform/text";
 import { calendarNote, ownDates } from "./calendar";
 import { addressOf, obstaclesOf, type Page } from "./pages";
 import { type StoredRule, titleOf } from "./rule";
@@ -27,7 +27,7 @@ function valuesOf(pages: Page[], locale: Locale): string[] {
   return pages.flatMap(({ reading, ...watch }) => {
     if (!reading.ok) return [];
     const t = TEXTS[locale].confirm;
-    const value = oneLine(reading.text).replace(/\\(?=\p{P}|\p{S})/gu, "");
+    const value = reading.excerpt;
     return [
       value.length > VALUE_LENGTH ? t.watches(addressOf(watch)) : t.shows(addressOf(watch), escapeMarkdown(value)),
     ];

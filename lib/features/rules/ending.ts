@@ -8,7 +8,7 @@ import { GOOD, latestFirings, saveFiring } from "./firings";
 import { firingBudgets, nextMonth, thisMonth } from "./money";
 import { keyOf, type Outcome, type StoredRule, saveRule, wakeRules } from "./rule";
 
-export const MOST_FAILURES = 3;
+const MOST_FAILURES = 3;
 const GOOD_RUNS = 3;
 const SHOWN_LENGTH = 2_000;
 

@@ -4,11 +4,9 @@ import { type Reading, readWatch, type Watch } from "@/lib/features/web/watch";
 import type { Ctx } from "@/lib/platform/ctx";
 import type { Locale } from "@/lib/platform/i18n";
 import { type Procedure, procedure } from "@/lib/platform/operation";
-import { clip, escapeMarkdown, oneLine } from "@/lib/platform/text";
+import { clip, escapeMarkdown } from "@/lib/platform/text";
 import { Options } from "./fields";
 import { TEXTS } from "./texts";
-
-const EXCERPT_LENGTH = 300;
 
 export type Page = Watch & { reading: Reading };
 
@@ -42,7 +40,7 @@ export function readingsOf(pages: Page[], locale: Locale): PageReading[] {
   return pages.map(({ reading, ...watch }) => ({
     ...watch,
     ok: reading.ok,
-    text: reading.ok ? clip(oneLine(reading.text), EXCERPT_LENGTH) : reading.obstacle[locale],
+    text: reading.ok ? reading.excerpt : reading.obstacle[locale],
   }));
 }
 

@@ -25,8 +25,11 @@ const TYPICAL = {
   check: { inputTokens: 8_000, outputTokens: 400, cachedTokens: 0 },
   task: { inputTokens: 80_000, outputTokens: 5_000, cachedTokens: 0 },
 };
-/** A piece is two of Inngest's executions. A run that says something takes this many pieces, if none outlasts 30 s. */
-export const PIECES: Record<Kind, number> = { reminder: 2, check: 4, task: 4 };
+/**
+ * The wake-ups of a run that says something, if no piece outlasts 30 s. Each is two of Inngest's executions. They include
+ * the spare one that the sweep books, and its return if it finds the job taken.
+ */
+const WAKE_UPS: Record<Kind, number> = { reminder: 4, check: 6, task: 6 };
 
 type Preview = { description: string; next: Date[]; note: string | null };
 
@@ -102,7 +105,7 @@ export const estimateRule: Procedure<Asked, Estimate> = procedure(
       timezone: schedule.timezone,
       runsPerMonth: runs,
       cost: each && { monthlyUsd, basis: each.basis, priced: each.priced, overBudget },
-      executionsPerMonth: ctx.config.inngest ? Math.ceil(runs * PIECES[asked.kind] * 2) : null,
+      executionsPerMonth: ctx.config.inngest ? Math.ceil(runs * WAKE_UPS[asked.kind] * 2) : null,
     };
   },
 );

@@ -4,6 +4,7 @@ import { toUsd } from "@/lib/core/runs/budgets";
 import type { Outcome } from "@/lib/core/runs/run";
 import { describeFault } from "@/lib/core/runs/texts";
 import { failureNeed } from "@/lib/features/tasks/needs";
+import { bodyOf } from "@/lib/features/tasks/report";
 import type { Sponsor } from "@/lib/features/tasks/sponsor";
 import { openTask } from "@/lib/features/tasks/tasks";
 import type { Scope, Tx } from "@/lib/platform/ctx";
@@ -23,9 +24,10 @@ async function taskOf(scope: Scope, firing: Firing | undefined): Promise<Task | 
 }
 
 /** The latest, so that it holds any correction that the person asked for. */
-function resultOf(scope: Scope, { userId, conversationId, threadId }: Task): Promise<Message | null> {
+async function resultOf(scope: Scope, { userId, conversationId, threadId }: Task): Promise<Message | null> {
   const where = { userId, conversationId, threadId, class: "result" };
-  return scope.db.message.findFirst({ where, orderBy: { seq: "desc" } });
+  const result = await scope.db.message.findFirst({ where, orderBy: { seq: "desc" } });
+  return result && { ...result, text: bodyOf(result.text) };
 }
 
 export async function startTask(

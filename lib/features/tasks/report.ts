@@ -85,6 +85,16 @@ async function defaultsUsed(tx: Tx, { user, run }: ToolCall): Promise<string[]> 
   return lines;
 }
 
+/** A delivered result without the heading and the hint that code put round it. */
+export function bodyOf(result: string): string {
+  const hints = Object.values(TEXTS).map(({ replyHint }) => replyHint);
+  return result
+    .split("\n\n")
+    .slice(1)
+    .filter((paragraph) => !hints.includes(paragraph))
+    .join("\n\n");
+}
+
 async function deliver(tx: Tx, call: ToolCall, task: TaskRow, message: string, files: FileRef[]): Promise<ToolOutput> {
   const { user, stepId } = call;
   const earlier = await tx.db.message.count({ where: { userId: user.id, class: "result" }, take: HINTED_RESULTS });

@@ -4,7 +4,7 @@ import type { Ctx } from "@/lib/platform/ctx";
 import { isRefusal, isUnreachable, type Refusal } from "@/lib/platform/errors";
 import { type Words, words } from "@/lib/platform/i18n";
 import { breathe } from "@/lib/platform/slices";
-import { storable } from "@/lib/platform/text";
+import { clip, oneLine, storable } from "@/lib/platform/text";
 import { contentOf, seenOf } from "./article";
 import { failure } from "./download";
 import { type HtmlPage, type Page, urlOf, withPage } from "./page";
@@ -16,11 +16,13 @@ import { type Tag, textOf } from "./tree";
 import { asksForPassword, confirmsWall, isSignInAddress, standInWall, WALLS, type Wall } from "./walls";
 
 export type Watch = { url: string; selector?: string };
-/** `offline`: the obstacle is one that a missing network gives. */
+/** `text` is Markdown, and `excerpt` its start as plain text. `offline`: the obstacle is one that a missing network gives. */
 export type Reading =
-  { ok: true; title: string; text: string; digest: string } | { ok: false; obstacle: Words; offline: boolean };
+  | { ok: true; title: string; text: string; excerpt: string; digest: string }
+  | { ok: false; obstacle: Words; offline: boolean };
 
 const MAX_URL = 2_000;
+const EXCERPT_LENGTH = 300;
 /** A page that forwards and says less than this is only a signpost. */
 const SIGNPOST = 200;
 const OBSTACLES = {
@@ -116,10 +118,11 @@ async function selectedPart(page: HtmlPage, address: string, selector: string, s
 }
 
 async function readingOf(page: Page, address: string, watch: Watch, signal: AbortSignal): Promise<Reading> {
-  const reading = async (title: string, { text, notes }: Shown, seen: string): Promise<Reading> => ({
+  const reading = async (title: string, { text, notes }: Shown, plain: string, seen: string): Promise<Reading> => ({
     ok: true,
     title: storable(title),
     text: storable([...notes, text].join("\n\n")),
+    excerpt: storable(clip(oneLine(plain), EXCERPT_LENGTH)),
     digest: await digestOf(seen),
   });
   if (page.kind === "wall") throw obstacle(page.wall);
@@ -127,13 +130,14 @@ async function readingOf(page: Page, address: string, watch: Watch, signal: Abor
   if (page.kind !== "html") {
     if (isBlank(page.source)) throw obstacle("empty");
     if (watch.selector) throw obstacle("not_html");
-    return reading("", showText(page), page.source);
+    const shown = showText(page);
+    return reading("", shown, shown.text, page.source);
   }
   const { seen, shown } = await (watch.selector
     ? selectedPart(page, address, watch.selector, signal)
     : wholePart(page, address, signal));
   // The text past a cut is not known, so there any change to the source has to count.
-  return reading(page.title, await showHtml(page, shown, signal), page.cut ? page.source : seen);
+  return reading(page.title, await showHtml(page, shown, signal), wordsOf(shown), page.cut ? page.source : seen);
 }
 
 /** Reads a watched page. Whatever keeps it from being read is an obstacle, never an unchanged text. Only a stop throws. */
