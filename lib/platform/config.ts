@@ -1,11 +1,17 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { z } from "zod";
+import { isWritable } from "./files/folder";
 
 const LOG_LEVELS = ["debug", "info", "warn", "error", "silent"] as const;
 const OPENAI = "https://api.openai.com/v1";
 const MIN_SECRET_LENGTH = 16;
 const INNGEST_FREE_PLAN_STEPS = 5;
+/** In seconds. `route` is the routes' `maxDuration`, and `most` is the longest step that Inngest waits for. */
+const TIME_LIMIT = { least: 10, route: 300, most: 7_200 };
+const FILE_STORES = ["disk", "database"] as const;
+
+export type FileStore = (typeof FILE_STORES)[number];
 
 export type Env = Readonly<Record<string, string | undefined>>;
 
@@ -14,6 +20,12 @@ export type Config = {
   host: string;
   /** An absolute path. */
   dataDir: string;
+  /** The data folder can be written, and outlives this process. */
+  lastingDisk: boolean;
+  /** Null leaves it to the database's record, or at the first start to `lastingDisk`. */
+  fileStore: FileStore | null;
+  /** How long the host lets one request run. */
+  timeLimitMs: number;
   databaseUrl: string | null;
   /** Like every address here, without a final slash. */
   publicUrl: string | null;
@@ -98,6 +110,14 @@ const Settings = z.object({
     (text) => /^\[?([\w.-]+|[\da-f]*:[\da-f]*:[\da-f:.]*)\]?$/i.exec(text)?.[1] ?? null,
   ),
   ERRAND_DATA_DIR: Text,
+  ERRAND_FILES: setting(
+    FILE_STORES.join(" or "),
+    (text) => FILE_STORES.find((store) => store === text.toLowerCase()) ?? null,
+  ),
+  ERRAND_TIME_LIMIT: setting(`a whole number of seconds from ${TIME_LIMIT.least} to ${TIME_LIMIT.most}`, (text) =>
+    /^\d+$/.test(text) && Number(text) >= TIME_LIMIT.least && Number(text) <= TIME_LIMIT.most ? Number(text) : null,
+  ),
+  VERCEL: Text,
   DATABASE_URL: z
     .string()
     .regex(/^postgres(ql)?:\/\//, "must look like postgres://user:password@host:5432/database")
@@ -165,14 +185,26 @@ function inngestOf(settings: Settings): Config["inngest"] {
   return null;
 }
 
+function timeLimitOf({ ERRAND_TIME_LIMIT: seconds = TIME_LIMIT.route, VERCEL }: Settings): number {
+  if (VERCEL && seconds > TIME_LIMIT.route) {
+    throw new SetupError(`ERRAND_TIME_LIMIT must be ${TIME_LIMIT.route} at most on Vercel, which ends a request then.`);
+  }
+  return seconds * 1_000;
+}
+
 /** Reads the settings. An empty value is no value. Throws a SetupError that names each bad one. */
 export function loadConfig(env: Env): Config {
   const settings = readSettings(env);
   const [home, below] = /^~(?:[\\/](.*))?$/.exec(settings.ERRAND_DATA_DIR ?? "~/.errand") ?? [];
+  const dataDir = home ? join(homedir(), below ?? "") : resolve(settings.ERRAND_DATA_DIR ?? "");
   return {
     port: settings.PORT ?? 3000,
     host: settings.HOST ?? "127.0.0.1",
-    dataDir: home ? join(homedir(), below ?? "") : resolve(settings.ERRAND_DATA_DIR ?? ""),
+    dataDir,
+    // Vercel's /tmp can be written, but goes with the instance.
+    lastingDisk: !settings.VERCEL && isWritable(dataDir),
+    fileStore: settings.ERRAND_FILES ?? null,
+    timeLimitMs: timeLimitOf(settings),
     databaseUrl: settings.DATABASE_URL ?? null,
     publicUrl: settings.ERRAND_PUBLIC_URL ?? null,
     adminToken: settings.ERRAND_ADMIN_TOKEN ?? null,

@@ -23,7 +23,7 @@ export type EmbeddedDriver = {
 /** Runs jobs in this process, on a timer and the hints of its own commits. */
 export function embeddedDriver(ctx: Ctx, laneWidth = LANE_WIDTH): EmbeddedDriver {
   const { clock, log } = ctx;
-  const runner = createRunner(ctx);
+  const runner = createRunner(ctx, null);
   const jobs = new Map(ctx.seams.jobs.map((job) => [job.name, job]));
   const kinds = kindsOf(ctx);
   /** `again` remembers a hint that came too late for the piece's claim or release to see. */

@@ -7,6 +7,11 @@ export type Lease = {
   cuts: number;
   /** Aborts when the lease is lost, or when the server stops and will wait no longer. */
   signal: AbortSignal;
+  /**
+   * Aborts shortly before the host's time limit, and never on the embedded driver. The lease still holds: stop
+   * waiting, commit what happened, and return.
+   */
+  overdue: AbortSignal;
   /** True once the piece should return instead of starting more: its time is used, or the server is draining. */
   spent(): boolean;
   /** A transaction that first locks the job's row and checks the fence. Throws if the lease is lost. */

@@ -6,6 +6,12 @@ import { type Claim, renew } from "./rows";
 
 export const RENEW_MS = 5_000;
 const PIECE_MS = 30_000;
+const RESERVE_MS = 20_000;
+
+/** How long a request may work. The rest of the host's limit is for a cold start, the last commit and the answer. */
+export function usableMs(limitMs: number): number {
+  return limitMs - Math.min(RESERVE_MS, limitMs / 3);
+}
 
 export function leaseLost(why: string): Error {
   return Object.assign(new Error(`The lease is lost: ${why}`), { name: "LeaseLost" });
@@ -16,12 +22,12 @@ export function isLeaseLost(error: unknown): boolean {
   return error instanceof Error && error.name === "LeaseLost";
 }
 
-type Holder = { controller: AbortController; draining(): boolean };
+type Holder = { controller: AbortController; draining(): boolean; limitMs: number | null };
 
 /** Keeps a claim renewed until `end`. */
 export function holdLease(ctx: Ctx, job: Job, held: Claim, holder: Holder): { lease: Lease; end(): void } {
   const { clock, gate, log } = ctx;
-  const { controller } = holder;
+  const { controller, limitMs } = holder;
   const { signal } = controller;
   const started = clock.awakeMs();
   const lose = (): void => controller.abort(leaseLost("another process has taken the job"));
@@ -35,10 +41,21 @@ export function holdLease(ctx: Ctx, job: Job, held: Claim, holder: Holder): { le
     }
   });
 
+  // Steps start only early in a piece, so that each has nearly all of the host's limit to itself.
+  const pieceMs = limitMs === null ? PIECE_MS : Math.min(PIECE_MS, limitMs / 10);
+  const overdue = new AbortController();
+  const stopTiming =
+    limitMs === null
+      ? undefined
+      : clock.after(usableMs(limitMs), () =>
+          overdue.abort(new DOMException("The host's time limit for one request was reached.", "TimeoutError")),
+        );
+
   const lease: Lease = {
     cuts: held.cuts,
     signal,
-    spent: () => signal.aborted || holder.draining() || clock.awakeMs() - started >= PIECE_MS,
+    overdue: overdue.signal,
+    spent: () => signal.aborted || holder.draining() || clock.awakeMs() - started >= pieceMs,
     async commit(body, priority = job.priority) {
       signal.throwIfAborted();
       return transact(ctx, priority, async (tx) => {
@@ -50,5 +67,11 @@ export function holdLease(ctx: Ctx, job: Job, held: Claim, holder: Holder): { le
       });
     },
   };
-  return { lease, end: stopRenewing };
+  return {
+    lease,
+    end() {
+      stopRenewing();
+      stopTiming?.();
+    },
+  };
 }

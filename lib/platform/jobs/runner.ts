@@ -96,7 +96,8 @@ async function settle(ctx: Ctx, job: Job, held: Claim, ending: Ending, signal: A
   }
 }
 
-export function createRunner(ctx: Ctx): Runner {
+/** `limitMs` is how long the host lets a piece run; null where pieces do not run inside requests. */
+export function createRunner(ctx: Ctx, limitMs: number | null = ctx.config.timeLimitMs): Runner {
   const running = new Map<string, { controller: AbortController; done: Promise<unknown> }>();
   let stopping = false;
   const draining = (): boolean => stopping;
@@ -111,7 +112,7 @@ export function createRunner(ctx: Ctx): Runner {
       stopping ? undefined : claim(ctx, job.name, subject, lapsedBy),
     );
     if (!held) return "missed";
-    const { lease, end } = holdLease(ctx, job, held, { controller, draining });
+    const { lease, end } = holdLease(ctx, job, held, { controller, draining, limitMs });
     try {
       return await settle(ctx, job, held, await attempt(ctx, job, held, lease), controller.signal);
     } finally {
