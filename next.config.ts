@@ -28,6 +28,8 @@ const config: NextConfig = {
     serverActions: { bodySizeLimit: "1mb" },
     // Each page loads when first asked for, which keeps a restart quick and an idle server small.
     preloadEntriesOnStart: false,
+    // A host may have no folder to write to.
+    isrFlushToDisk: false,
     // Every version builds into a new folder, so the cache would never be read.
     turbopackFileSystemCacheForBuild: false,
   },

@@ -1,17 +1,18 @@
-import { join } from "node:path";
 import { type Env, SetupError } from "@/lib/platform/config";
 import type { Ctx } from "@/lib/platform/ctx";
 import type { Database } from "@/lib/platform/db/client";
 import { createGate } from "@/lib/platform/db/gate";
 import { openPostgres } from "@/lib/platform/db/postgres";
-import { localFiles, sweepPartials } from "@/lib/platform/files/local";
+import { messageOf } from "@/lib/platform/errors";
 import { createHttp } from "@/lib/platform/http/http";
 import { createWaker } from "@/lib/platform/jobs/waker";
 import { createLive } from "@/lib/platform/live";
 import { createSecrets, loadSecret } from "@/lib/platform/secrets";
 import { type Basics, basicsOf } from "./basics";
 import { createErrand, prepareErrand } from "./errand";
+import { openFiles } from "./files";
 import { startJobs } from "./jobs";
+import { checkSecret } from "./key";
 
 /** Transactions at once: the embedded database has one connection, and a server's pool keeps two for plain reads. */
 const GATE_WIDTH = { embedded: 1, server: 8 };
@@ -30,21 +31,23 @@ export async function openErrand(basics: Basics, database: Database): Promise<Er
   const { config } = basics;
   const { db } = database;
   const embedded = config.databaseUrl === null;
-  const filesFolder = join(config.dataDir, "files");
+  const gate = createGate(embedded ? GATE_WIDTH.embedded : GATE_WIDTH.server);
+  const secrets = createSecrets(loadSecret(config));
+  await checkSecret({ ...basics, db, secrets });
+  const { files, stopSweeping } = await openFiles({ ...basics, db, gate });
   const ctx = createErrand({
     ...basics,
     db,
-    secrets: createSecrets(loadSecret(config)),
-    gate: createGate(embedded ? GATE_WIDTH.embedded : GATE_WIDTH.server),
+    secrets,
+    gate,
     live: createLive({ ...basics, db }),
     waker: createWaker(basics),
-    files: localFiles(filesFolder),
+    files,
     http: createHttp(config),
   });
   const { claimUrl } = await prepareErrand(ctx);
   // The embedded database's lock proves that whoever held a lease is gone.
   const jobs = await startJobs(ctx, { freeLeases: embedded });
-  const stopSweeping = sweepPartials(filesFolder, basics);
   return {
     ctx,
     claimUrl,
@@ -57,12 +60,14 @@ export async function openErrand(basics: Basics, database: Database): Promise<Er
   };
 }
 
-/** For a host that runs Next by itself, and may have no lasting disk. */
-export async function openHosted(env: Env): Promise<Ctx> {
+async function openWithoutLauncher(env: Env): Promise<Ctx> {
   const basics = basicsOf(env);
   const { databaseUrl, secret } = basics.config;
   if (!databaseUrl || !secret) {
     throw new SetupError("DATABASE_URL and ERRAND_SECRET must be set when Errand is not started by `npm start`.");
+  }
+  if (env.VERCEL && !basics.config.inngest) {
+    basics.log.warn("Jobs stand still between requests on Vercel. Set INNGEST_SIGNING_KEY and INNGEST_EVENT_KEY.");
   }
   process.env.AUTH_TRUST_HOST = "true";
   const database = await openPostgres(databaseUrl);
@@ -72,6 +77,17 @@ export async function openHosted(env: Env): Promise<Ctx> {
     return ctx;
   } catch (error) {
     await database.close();
+    throw error;
+  }
+}
+
+/** For a host that runs Next by itself, and may have no lasting disk. */
+export async function openHosted(env: Env): Promise<Ctx> {
+  try {
+    return await openWithoutLauncher(env);
+  } catch (error) {
+    // No launcher is there to say it, and /health tells the public nothing.
+    console.error(`Errand cannot start: ${messageOf(error)}`);
     throw error;
   }
 }

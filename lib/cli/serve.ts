@@ -7,6 +7,7 @@ import { siteOf } from "@/lib/platform/config";
 import type { Database } from "@/lib/platform/db/client";
 import { type LockedFolder, lockEmbedded, openEmbedded } from "@/lib/platform/db/embedded";
 import { openPostgres } from "@/lib/platform/db/postgres";
+import { loadSecret } from "@/lib/platform/secrets";
 import { type Listener, listen } from "./listener";
 import { startPages } from "./pages";
 import { onStopRequest } from "./signals";
@@ -57,6 +58,7 @@ export async function serve(buildPages: (() => Promise<string>) | null): Promise
   const basics = basicsOf(process.env);
   const { config } = basics;
   const store = config.databaseUrl ?? (await lockEmbedded(config.dataDir));
+  loadSecret(config);
   const listener = await listen(config);
   const opening = typeof store === "string" ? await openPostgres(store) : openLocked(store, basics);
   const loadPages = async (): ReturnType<typeof startPages> =>

@@ -31,6 +31,8 @@ export type Config = {
   publicUrl: string | null;
   adminToken: string | null;
   secret: string | null;
+  /** The key id of a secret that the owner gives up for lost. */
+  lostSecret: string | null;
   /** Each is `host` or `host:port`, in lower case, with an IPv6 address in brackets. */
   allowHosts: string[];
   proxy: { httpsProxy: string | null; httpProxy: string | null; noProxy: string | null };
@@ -131,6 +133,10 @@ const Settings = z.object({
     .string()
     .min(MIN_SECRET_LENGTH, `must have at least ${MIN_SECRET_LENGTH} characters; try: openssl rand -base64 32`)
     .optional(),
+  ERRAND_LOST_SECRET: setting(
+    "the 8 characters of the key id that the refused start named",
+    (text) => /^[\da-f]{8}$/.exec(text.toLowerCase())?.[0] ?? null,
+  ),
   ERRAND_ALLOW_HOSTS: setting("a comma-separated list of host or host:port", parseHosts),
   HTTPS_PROXY: ProxyAddress,
   HTTP_PROXY: ProxyAddress,
@@ -202,13 +208,14 @@ export function loadConfig(env: Env): Config {
     host: settings.HOST ?? "127.0.0.1",
     dataDir,
     // Vercel's /tmp can be written, but goes with the instance.
-    lastingDisk: !settings.VERCEL && isWritable(dataDir),
+    lastingDisk: !settings.VERCEL && [dataDir, join(dataDir, "files")].some(isWritable),
     fileStore: settings.ERRAND_FILES ?? null,
     timeLimitMs: timeLimitOf(settings),
     databaseUrl: settings.DATABASE_URL ?? null,
     publicUrl: settings.ERRAND_PUBLIC_URL ?? null,
     adminToken: settings.ERRAND_ADMIN_TOKEN ?? null,
     secret: settings.ERRAND_SECRET ?? null,
+    lostSecret: settings.ERRAND_LOST_SECRET ?? null,
     allowHosts: settings.ERRAND_ALLOW_HOSTS ?? [],
     proxy: {
       httpsProxy: settings.HTTPS_PROXY ?? null,

@@ -1,9 +1,11 @@
 import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from "node:crypto";
-import { existsSync, linkSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Config, SetupError } from "./config";
+import { readOrGenerate } from "./files/folder";
 
 export type Secrets = {
+  /** Names the secret, and tells nothing of it. */
+  keyId: string;
   /** Encrypts text for storage, as `<key id>.<nonce, tag and data>`. */
   seal(text: string): string;
   /** Throws if the text was sealed under another secret, or was changed. */
@@ -21,6 +23,7 @@ export function createSecrets(secret: string): Secrets {
   const key = keyFor("seal");
   const keyId = keyFor("key id").toString("hex", 0, 4);
   return {
+    keyId,
     seal(text) {
       const nonce = randomBytes(NONCE_BYTES);
       const cipher = createCipheriv(ALGORITHM, key, nonce);
@@ -47,29 +50,20 @@ export function createSecrets(secret: string): Secrets {
   };
 }
 
-/** The file appears whole or not at all, and of two servers that start together the first wins. */
-function generate(file: string): void {
-  const draft = `${file}.${randomBytes(6).toString("hex")}`;
-  writeFileSync(draft, `${randomBytes(32).toString("base64url")}\n`, { mode: 0o600, flush: true });
-  try {
-    linkSync(draft, file);
-  } catch {
-    // Either the other server won, or this file system has no hard links.
-    if (!existsSync(file)) renameSync(draft, file);
-  } finally {
-    rmSync(draft, { force: true });
-  }
-}
-
 /** ERRAND_SECRET, or else the one in the data folder, which is generated at the first start. */
-export function loadSecret({ secret, dataDir }: Pick<Config, "secret" | "dataDir">): string {
+export function loadSecret({
+  secret,
+  dataDir,
+  lastingDisk,
+}: Pick<Config, "secret" | "dataDir" | "lastingDisk">): string {
   if (secret) return secret;
-  const file = join(dataDir, "secret");
-  if (!existsSync(file)) {
-    mkdirSync(dataDir, { recursive: true, mode: 0o700 });
-    generate(file);
+  if (!lastingDisk) {
+    throw new SetupError(
+      `ERRAND_SECRET must be set, because there is no lasting, writable data folder to keep one in (tried ${dataDir}). Make one with \`openssl rand -base64 32\`, and give every instance the same.`,
+    );
   }
-  const stored = readFileSync(file, "utf8").trim();
+  const file = join(dataDir, "secret");
+  const stored = readOrGenerate(file);
   if (!stored) throw new SetupError(`${file} is empty. Restore it from a backup, or delete it to make a new secret.`);
   return stored;
 }

@@ -65,8 +65,18 @@ test.each([
   ["INNGEST_SIGNING_KEY", "signkey-alone"],
   ["ERRAND_INNGEST_CONCURRENCY", "2"],
   ["ERRAND_LOG_LEVEL", "loud"],
+  ["ERRAND_FILES", "s3"],
+  ["ERRAND_TIME_LIMIT", "5m"],
+  ["ERRAND_TIME_LIMIT", "9"],
+  ["ERRAND_LOST_SECRET", "true"],
 ])("%s=%s is refused in one line that names it and does not echo it", (name, value) => {
   const load = () => loadConfig({ [name]: value });
   expect(load).toThrow(new RegExp(`^.*${name}.*$`));
   expect(load).not.toThrow(value);
+});
+
+test("the time limit is the route's, unless it is set to one that the host can grant", () => {
+  expect(loadConfig({}).timeLimitMs).toBe(300_000);
+  expect(loadConfig({ ERRAND_TIME_LIMIT: "900" }).timeLimitMs).toBe(900_000);
+  expect(() => loadConfig({ ERRAND_TIME_LIMIT: "900", VERCEL: "1" })).toThrow("300 at most on Vercel");
 });

@@ -31,7 +31,7 @@ test("a derived key depends on the secret and the purpose alone", () => {
 });
 
 test("the secret is generated once, for this user's eyes only", () => {
-  const config = { secret: null, dataDir: join(emptyFolder(), "new") };
+  const config = { secret: null, lastingDisk: true, dataDir: join(emptyFolder(), "new") };
   const secret = loadSecret(config);
   expect(secret).toHaveLength(43);
   expect(loadSecret(config)).toBe(secret);
@@ -48,5 +48,5 @@ test("a secret that is set is not written down", () => {
 test("an emptied file is reported, not replaced", () => {
   const dataDir = emptyFolder();
   writeFileSync(join(dataDir, "secret"), "");
-  expect(() => loadSecret({ secret: null, dataDir })).toThrow("is empty");
+  expect(() => loadSecret({ secret: null, dataDir, lastingDisk: true })).toThrow("is empty");
 });

@@ -22,6 +22,19 @@ function prune() {
   }
 }
 
+/**
+ * Keeps a build from being pruned. A checkout that cannot be written needs no lock, since it makes no new build.
+ * @param {string} folder
+ */
+function hold(folder) {
+  try {
+    return tryLock(`${folder}.lock`, "shared") !== null;
+  } catch (error) {
+    if (["EROFS", "EACCES"].includes(Reflect.get(Object(error), "code"))) return true;
+    throw error;
+  }
+}
+
 /** @param {string} folder */
 async function bundle(folder) {
   const esbuild = await import("esbuild");
@@ -52,7 +65,7 @@ export async function buildLauncher() {
   const mark = join(folder, "launcher.done");
   let held = false;
   const ready = () => {
-    held ||= tryLock(`${folder}.lock`, "shared") !== null;
+    held ||= hold(folder);
     return held && existsSync(mark);
   };
   await ensure(ready, async () => {

@@ -1,5 +1,6 @@
 import { every } from "@/lib/platform/clock";
 import type { Ctx } from "@/lib/platform/ctx";
+import { usableMs } from "@/lib/platform/jobs/lease";
 import type { Actor } from "@/lib/platform/operation";
 import { listDrafts } from "./draft";
 
@@ -63,7 +64,7 @@ export function eventStream(ctx: Ctx, user: Actor, signal: AbortSignal): Readabl
         // Another process's drafts send no nudge.
         every(ctx.clock, DRAFT_POLL_MS, () => void (drafts !== "{}" && nudge("drafted"))),
         every(ctx.clock, PING_MS, () => send(":")),
-        ctx.clock.after(LIFETIME_MS, close),
+        ctx.clock.after(Math.min(LIFETIME_MS, usableMs(ctx.config.timeLimitMs)), close),
       );
       if (signal.aborted) return close();
       signal.addEventListener("abort", close, { once: true });

@@ -3,6 +3,8 @@ import { say } from "@/lib/core/conversations/messages";
 import { later } from "@/lib/platform/clock";
 import type { Tx } from "@/lib/platform/ctx";
 import type { FileRef } from "@/lib/platform/files/types";
+import { words } from "@/lib/platform/i18n";
+import { usableMs } from "@/lib/platform/jobs/lease";
 import { wake } from "@/lib/platform/jobs/wake";
 import { escapeMarkdown } from "@/lib/platform/text";
 import { anyBlocked, mayCall } from "./clearance";
@@ -101,6 +103,30 @@ async function afterFault(tx: Tx, piece: Piece, { plan, step }: Begun, fault: Mo
   return "go";
 }
 
+/** The host's limit cut the call. A fresh piece tries once more; after that only another model can help. */
+async function afterOverrun(tx: Tx, piece: Piece, { plan, step }: Begun, detail: string): Promise<Next> {
+  const { run, tally } = piece.memory;
+  const fits = piece.workedMs() + usableMs(tx.config.timeLimitMs) < run.pins.timeLimitMs;
+  const again = fits && tally.failures === 0;
+  if (!again && plan.makeDo) return plan.makeDo(tx, step.id);
+  const retry = decideRetry(tally, {
+    fault: { code: again ? "passing" : "refused" },
+    now: tx.clock.now().getTime(),
+    inputTokens: plan.inputTokens,
+    hasFallback: run.pins.models.fallback !== null,
+  });
+  piece.memory.tally = retry ?? { ...tally, failures: 0 };
+  return retry ? "go" : fail(tx, piece, { code: "time_limit", detail });
+}
+
+function tooSlow({ ctx, user }: Piece): string {
+  const seconds = Math.floor(usableMs(ctx.config.timeLimitMs) / 1_000);
+  return words(
+    `The model did not finish within ${seconds} seconds, which is all that this host's time limit leaves for one call. Choose a faster model, or ask for less at once.`,
+    `模型没能在 ${seconds} 秒内答完，而托管平台的时限只允许一次调用用这么久。请换一个更快的模型，或者一次少做一些。`,
+  )[user.locale];
+}
+
 async function finish(
   tx: Tx,
   piece: Piece,
@@ -110,10 +136,13 @@ async function finish(
 ): Promise<Next> {
   const { plan, step, expected } = begun;
   const metered = meter(plan.model, chargedUsage(result, expected), tx.clock.now(), piece.tokensPerDollar);
-  const text = stepText(result.ok ? withoutNotes(result.text) : result.detail);
+  const overrun = !result.ok && result.code === "aborted" && piece.lease.overdue.aborted ? tooSlow(piece) : null;
+  const text = stepText(overrun ?? (result.ok ? withoutNotes(result.text) : result.detail));
   await endStep(tx, step, { ...metered, state: result.ok ? "ok" : "failed", result: text });
   if (result.ok) piece.memory.tally = { ...piece.memory.tally, failures: 0, unreachable: 0 };
-  const next = await (result.ok ? plan.settle(tx, step.id, result, files) : afterFault(tx, piece, begun, result));
+  let next: Next;
+  if (result.ok) next = await plan.settle(tx, step.id, result, files);
+  else next = await (overrun ? afterOverrun(tx, piece, begun, overrun) : afterFault(tx, piece, begun, result));
   if (await anyBlocked(tx, piece.user.id, plan.model.provider.id)) await wake(tx, queueJob.name, piece.user.id);
   return next;
 }
@@ -135,9 +164,9 @@ export async function modelStep(piece: Piece): Promise<Next> {
     timeoutMs: timeoutSeconds * 1_000,
   };
   const draft = piece.kind.foreground && plan.kind === "model" ? drafter(ctx, memory.run) : null;
-  const options = { signal: piece.signal, onText: draft?.onText };
+  const options = { signal: AbortSignal.any([piece.signal, piece.lease.overdue]), onText: draft?.onText };
   const result = await sendToModel(ctx, piece.user, plan.model.endpoint, request, options).finally(() => draft?.end());
-  const words = plan.kind === "model" && result.ok && result.calls.length === 0 ? result.text : "";
-  const files = (words && (await piece.kind.filesOf?.(ctx, memory.run, words))) || [];
+  const said = plan.kind === "model" && result.ok && result.calls.length === 0 ? result.text : "";
+  const files = (said && (await piece.kind.filesOf?.(ctx, memory.run, said))) || [];
   return commit(piece, (tx) => finish(tx, piece, begun, result, files));
 }

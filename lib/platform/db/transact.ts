@@ -36,34 +36,46 @@ export function isBusy(error: unknown): boolean {
   return troubleOf(error) !== null;
 }
 
-/** The one way to open a transaction. `body` may run more than once, so it must touch nothing but the database. */
-export async function transact<T>(ctx: Ctx, priority: Priority, body: (tx: Tx) => Promise<T>): Promise<T> {
-  const { clock, config, log, secrets, live, waker, seams } = ctx;
+/** For the storage port, which is made before there is a Ctx. All other code calls `transact`. */
+export async function transactOn<T>(
+  ctx: Pick<Ctx, "db" | "gate" | "clock">,
+  priority: Priority,
+  body: (db: Tx["db"]) => Promise<T>,
+): Promise<T> {
   let conflicts = 0;
   let outages = 0;
   for (;;) {
-    const hints: (() => void)[] = [];
-    const afterCommit = (hint: () => void): void => void hints.push(hint);
     let committing = false;
     try {
-      const result = await ctx.gate.pass(priority, () =>
+      return await ctx.gate.pass(priority, () =>
         ctx.db.$transaction(async (db) => {
-          const output = await body({ db, clock, config, log, secrets, live, waker, seams, afterCommit });
+          const output = await body(db);
           committing = true;
           return output;
         }, LIMITS),
       );
-      runHints(ctx, hints);
-      return result;
     } catch (error) {
       const trouble = troubleOf(error);
       if (trouble === "conflict" && conflicts++ < CONFLICT_RETRIES) continue;
       // A COMMIT whose answer was lost may have landed, so it is never repeated.
       const wait = trouble === "outage" && !committing ? OUTAGE_WAITS_MS[outages++] : undefined;
       if (wait === undefined) throw error;
-      await new Promise<void>((resume) => clock.after(wait, resume));
+      await new Promise<void>((resume) => ctx.clock.after(wait, resume));
     }
   }
+}
+
+/** The one way to open a transaction. `body` may run more than once, so it must touch nothing but the database. */
+export async function transact<T>(ctx: Ctx, priority: Priority, body: (tx: Tx) => Promise<T>): Promise<T> {
+  const { clock, config, log, secrets, live, waker, seams } = ctx;
+  let hints: (() => void)[] = [];
+  const result = await transactOn(ctx, priority, (db) => {
+    const own: typeof hints = [];
+    hints = own;
+    return body({ db, clock, config, log, secrets, live, waker, seams, afterCommit: (hint) => void own.push(hint) });
+  });
+  runHints(ctx, hints);
+  return result;
 }
 
 function runHints(ctx: Ctx, hints: (() => void)[]): void {

@@ -7,6 +7,7 @@ import { Refusal } from "../errors";
 import { newId } from "../ids";
 import { inside, quoted } from "./paths";
 import type { FileInfo, Files } from "./port";
+import { isAFile, isAFolder, nothingNamed } from "./refusals";
 
 /** A write in progress, or one that a crash cut short. */
 const PARTIAL = /^\.errand-[a-z0-9]{16}\.partial$/;
@@ -22,10 +23,6 @@ function codeOf(error: unknown): string {
 function nullIfMissing(error: unknown): null {
   if (["ENOENT", "ENOTDIR"].includes(codeOf(error))) return null;
   throw error;
-}
-
-function conflict(name: string, en: string, zh: string): Refusal {
-  return new Refusal("conflict", `${quoted(name)} ${en} Use another name.`, `${quoted(name)} ${zh}请换一个名称。`);
 }
 
 /** What has this name, unless it is a link. */
@@ -68,7 +65,7 @@ async function makeFolders(root: string, names: string[]): Promise<void> {
     place = join(place, name);
     const stats = await look(place);
     if (stats?.isDirectory()) continue;
-    if (stats) throw conflict(name, "is a file, so it cannot also be a folder.", "是文件，不能同时用作文件夹。");
+    if (stats) throw isAFile(name);
     await mkdir(place, { recursive: true });
     await syncFolder(dirname(place));
   }
@@ -156,11 +153,7 @@ export function localFiles(folder: string): Files {
     async write(path, content) {
       const { place, stats } = await locate(root, path);
       if (place === root || (stats?.isDirectory() && (await walk(place)).length > 0)) {
-        throw conflict(
-          path.split("/").at(-1) ?? "",
-          "is a folder, so it cannot also be a file.",
-          "是文件夹，不能同时用作文件。",
-        );
+        throw isAFolder(path);
       }
       // A folder that holds no file does not exist, as far as the port knows.
       if (stats?.isDirectory()) await rm(place, { recursive: true, force: true });
@@ -180,12 +173,12 @@ export function localFiles(folder: string): Files {
 
     async list(path) {
       const { place } = await locate(root, path);
-      return (await walk(place)).sort((a, b) => (a.path < b.path ? -1 : 1));
+      return (await walk(place)).sort((a, b) => Buffer.compare(Buffer.from(a.path), Buffer.from(b.path)));
     },
 
     async remove(path) {
       const { place, stats } = await locate(root, path);
-      if (place === root) throw new Refusal("invalid_input", "Name what to remove.", "请指明要删除的内容。");
+      if (place === root) throw nothingNamed();
       if (stats) await rm(place, { recursive: true, force: true });
     },
   };

@@ -4,7 +4,7 @@ import { clip } from "../text";
 /** What ext4, APFS and NTFS all hold. */
 const NAME_BYTES = 255;
 /** Leaves room for the data folder within the 1,024 bytes that macOS allows. */
-const PATH_BYTES = 800;
+export const PATH_BYTES = 800;
 const SAFE_NAME_BYTES = 200;
 
 /** Windows opens a device for these, in any folder and with any extension. */

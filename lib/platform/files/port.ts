@@ -12,7 +12,7 @@ export type Files = {
   /** Writes only if the file still holds `expected`, and says whether it did. */
   swap(path: string, expected: Uint8Array, content: Uint8Array): Promise<boolean>;
   stat(path: string): Promise<FileInfo | null>;
-  /** Every file at any depth, sorted, with paths relative to `folder`. */
+  /** Every file at any depth, in byte order, with paths relative to `folder`. */
   list(folder: string): Promise<FileInfo[]>;
   /** Removes a file, or a folder with all that it holds. */
   remove(path: string): Promise<void>;

@@ -5,7 +5,7 @@ import type { Priority } from "../db/gate";
 export type Lease = {
   /** Pieces in a row that crashed or threw before this one. */
   cuts: number;
-  /** Aborts when the lease is lost, or when the server stops and will wait no longer. */
+  /** Aborts when the lease is lost, when the server stops and will wait no longer, or when `overdue` goes unheeded. */
   signal: AbortSignal;
   /**
    * Aborts shortly before the host's time limit, and never on the embedded driver. The lease still holds: stop

@@ -24,6 +24,16 @@ export function isLeaseLost(error: unknown): boolean {
 
 type Holder = { controller: AbortController; draining(): boolean; limitMs: number | null };
 
+/** Asks the piece to end in time, and cuts one that does not, so that its lease is released before the host acts. */
+function timeLimit({ clock }: Ctx, limitMs: number, overdue: AbortController, lease: AbortController): (() => void)[] {
+  const why = "the host's time limit for one request was reached";
+  const usable = usableMs(limitMs);
+  return [
+    clock.after(usable, () => overdue.abort(new DOMException(why, "TimeoutError"))),
+    clock.after((usable + limitMs) / 2, () => lease.abort(leaseLost(why))),
+  ];
+}
+
 /** Keeps a claim renewed until `end`. */
 export function holdLease(ctx: Ctx, job: Job, held: Claim, holder: Holder): { lease: Lease; end(): void } {
   const { clock, gate, log } = ctx;
@@ -44,12 +54,7 @@ export function holdLease(ctx: Ctx, job: Job, held: Claim, holder: Holder): { le
   // Steps start only early in a piece, so that each has nearly all of the host's limit to itself.
   const pieceMs = limitMs === null ? PIECE_MS : Math.min(PIECE_MS, limitMs / 10);
   const overdue = new AbortController();
-  const stopTiming =
-    limitMs === null
-      ? undefined
-      : clock.after(usableMs(limitMs), () =>
-          overdue.abort(new DOMException("The host's time limit for one request was reached.", "TimeoutError")),
-        );
+  const timers = limitMs === null ? [] : timeLimit(ctx, limitMs, overdue, controller);
 
   const lease: Lease = {
     cuts: held.cuts,
@@ -71,7 +76,7 @@ export function holdLease(ctx: Ctx, job: Job, held: Claim, holder: Holder): { le
     lease,
     end() {
       stopRenewing();
-      stopTiming?.();
+      for (const cancel of timers) cancel();
     },
   };
 }

@@ -65,7 +65,8 @@ async function attempt(ctx: Ctx, job: Job, held: Claim, lease: Lease): Promise<E
       cuts >= MAX_CUTS && job.giveUp ? giveUp() : job.run(ctx, subject, lease);
     return { next: await Promise.race([piece(), aborted]), cuts: 0 };
   } catch (error) {
-    if (signal.aborted) return { next: ctx.clock.now(), cuts };
+    // Running out of time is a cut, or a piece that never fits would be tried for ever.
+    if (signal.aborted && !lease.overdue.aborted) return { next: ctx.clock.now(), cuts };
     if (isBusy(error)) {
       ctx.log.warn({ err: error, job: job.name, subject }, "A job is waiting for the database");
       return { next: later(ctx.clock, BUSY_MS), cuts, backOff: true };

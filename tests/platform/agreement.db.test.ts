@@ -1,0 +1,155 @@
+import { cpSync, existsSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { openFiles } from "@/lib/assembly/files";
+import { checkSecret } from "@/lib/assembly/key";
+import { ensureOwner } from "@/lib/core/accounts/users";
+import { createProvider } from "@/lib/core/agents/providers";
+import { updateSearchSettings } from "@/lib/features/web/search-settings";
+import { loadConfig } from "@/lib/platform/config";
+import { localFiles } from "@/lib/platform/files/local";
+import { workspaceOf } from "@/lib/platform/files/paths";
+import { perform } from "@/lib/platform/operation";
+import { once } from "@/lib/platform/receipts";
+import { createSecrets, loadSecret } from "@/lib/platform/secrets";
+import { testCtx } from "../support/ctx";
+import { testFiles } from "../support/files";
+
+const OTHER = "a secret that is not the first";
+
+/** A data folder that not even root can make. */
+function noDisk() {
+  const file = join(testFiles().around, "file");
+  writeFileSync(file, "");
+  return join(file, "data");
+}
+
+describe("the secret", () => {
+  async function setUp() {
+    const ctx = await testCtx();
+    const start = (secret = ctx.config.secret, lostSecret = null) =>
+      checkSecret({ ...ctx, config: { ...ctx.config, secret, lostSecret }, secrets: createSecrets(secret) });
+    return { ctx, start, owner: (await ensureOwner(ctx)).owner, lost: ctx.secrets.keyId };
+  }
+
+  test("is required, and never generated, where no disk lasts", () => {
+    const { root } = testFiles();
+    for (const env of [{ ERRAND_DATA_DIR: noDisk() }, { ERRAND_DATA_DIR: root, VERCEL: "1" }]) {
+      expect(() => loadSecret(loadConfig(env))).toThrow("ERRAND_SECRET must be set");
+    }
+    expect(loadConfig({ ERRAND_DATA_DIR: root }).lastingDisk).toBe(true);
+    expect(existsSync(root)).toBe(false);
+  });
+
+  test("of two servers that start together with different ones, one is refused", async () => {
+    const { start } = await setUp();
+    const results = await Promise.allSettled([start(), start(OTHER)]);
+    expect(results.map(({ status }) => status).sort()).toEqual(["fulfilled", "rejected"]);
+  });
+
+  test("a wrong one is refused until the right one is declared lost, which counts for that one alone", async () => {
+    const { start, lost } = await setUp();
+    await start();
+    await expect(start(OTHER)).rejects.toThrow(new RegExp(`^ERRAND_SECRET is not the one.*LOST_SECRET=${lost}`));
+    await expect(start(OTHER, "00000000")).rejects.toThrow("is not the one");
+    await start();
+    await start(OTHER, lost);
+    await start(OTHER);
+    await expect(start("a third secret, mistyped", lost)).rejects.toThrow("is not the one");
+    await expect(start()).rejects.toThrow("is not the one");
+  });
+
+  const SEALERS = {
+    "a provider's key": (ctx, owner) =>
+      perform(ctx, owner, createProvider, { preset: "openai", apiKey: "sk-1", model: { name: "m" } }),
+    "a search key": (ctx, owner) => perform(ctx, owner, updateSearchSettings, { services: { brave: { apiKey: "k" } } }),
+    "a receipt": (ctx) => once(ctx, "scope", "key", async () => "response"),
+  };
+  test.each(Object.entries(SEALERS))("with no key id recorded, %s shows a wrong one", async (_name, seal) => {
+    const { ctx, start, owner, lost } = await setUp();
+    await seal(ctx, owner);
+    await expect(start(OTHER)).rejects.toThrow(`ERRAND_LOST_SECRET=${lost}`);
+    await start();
+    await ctx.db.accord.deleteMany();
+    await start(OTHER, lost);
+    await start(OTHER);
+  });
+
+  test("with no key id recorded, ciphertexts of an earlier secret do not shut out the present one", async () => {
+    const { ctx, start } = await setUp();
+    for (const key of ["a", "b"]) await once({ ...ctx, secrets: createSecrets(OTHER) }, "scope", key, async () => 1);
+    await once(ctx, "scope", "c", async () => 1);
+    await expect(start("a third secret, mistyped")).rejects.toThrow("is not the one");
+    await start();
+    await expect(start(OTHER)).rejects.toThrow("is not the one");
+  });
+});
+
+describe("where files live", () => {
+  /** A database that has recorded nothing, with one file on the disk at `home`. */
+  async function setUp() {
+    const ctx = await testCtx();
+    const workspace = workspaceOf((await ensureOwner(ctx)).owner.id, "assistant");
+    const note = `${workspace}/note`;
+    await ctx.files.write(note, "kept");
+    async function start(dataDir: string, env = {}) {
+      const config = loadConfig({ DATABASE_URL: "postgres://shared", ERRAND_DATA_DIR: dataDir, ...env });
+      const { files, stopSweeping } = await openFiles({ ...ctx, config });
+      onTestFinished(stopSweeping);
+      return files;
+    }
+    return { ctx, start, note, workspace, home: ctx.config.dataDir };
+  }
+
+  test("files that are on a disk stay there, and a server that cannot see them is refused", async () => {
+    const { ctx, start, note, home } = await setUp();
+    expect(String(await (await start(home)).read(note))).toBe("kept");
+    const elsewhere = testFiles();
+    for (const starting of [() => start(noDisk()), () => start(elsewhere.around), () => start(home, { VERCEL: "1" })]) {
+      await expect(starting()).rejects.toThrow("in another server's files/ folder");
+    }
+    cpSync(join(home, "files"), elsewhere.root, { recursive: true });
+    expect(String(await (await start(elsewhere.around)).read(note))).toBe("kept");
+    expect(await ctx.db.storedFile.count()).toBe(0);
+  });
+
+  test("the setting copies them into the database once, and every server follows", async () => {
+    const { ctx, start, note, home } = await setUp();
+    const running = await start(home);
+    await start(home, { ERRAND_FILES: "database" });
+    await expect(running.write(note, "unseen")).rejects.toThrow("Restart this one");
+    const hosted = await start(noDisk());
+    expect((await hosted.list("")).map(({ path }) => path)).toEqual([note]);
+    await hosted.remove(note);
+    expect(await (await start(home)).read(note)).toBeNull();
+    expect(String(await ctx.files.read(note))).toBe("kept");
+    await expect(start(home, { ERRAND_FILES: "disk" })).rejects.toThrow("this database holds the files itself");
+  });
+
+  test("when a server with no disk comes first, the one with the files brings them, and overwrites none", async () => {
+    const { ctx, start, note, workspace, home } = await setUp();
+    for (const name of ["newer", "taken/below"]) await ctx.files.write(`${workspace}/${name}`, "old");
+    const hosted = await start(noDisk());
+    for (const name of ["newer", "taken"]) await hosted.write(`${workspace}/${name}`, "new");
+    await start(home);
+    expect([await hosted.read(note), await hosted.read(`${workspace}/newer`)].map(String)).toEqual(["kept", "new"]);
+  });
+
+  test("the files of another database are not copied", async () => {
+    const { ctx, start } = await setUp();
+    const { root, around } = testFiles();
+    await localFiles(root).write(`${workspaceOf("stranger", "assistant")}/note`, "private");
+    await start(around, { ERRAND_FILES: "database" });
+    expect(await ctx.db.storedFile.count()).toBe(0);
+  });
+
+  test("a lost folder is replaced only on purpose, and only by one that lasts", async () => {
+    const { start, note, home } = await setUp();
+    await start(home);
+    await expect(start(noDisk(), { ERRAND_FILES: "disk" })).rejects.toThrow("needs a lasting, writable data folder");
+    const { around } = testFiles();
+    await start(around, { ERRAND_FILES: "disk" });
+    await (await start(around)).write(note, "anew");
+    await expect(start(home)).rejects.toThrow("in another server's files/ folder");
+  });
+});
