@@ -47,8 +47,12 @@ export type TestServer = {
   stop(): Promise<void>;
 };
 
+/** Another way to start it: the command, what it prints once it listens, and the user to run it as. */
+export type Launch = { command?: string[]; ready?: string; account?: { uid: number; gid: number } };
+
 /** Runs the real `npm start` on a free port and a temporary data folder. Rejects with its output if it ends early. */
-export async function startServer(env: Env = {}): Promise<TestServer> {
+export async function startServer(env: Env = {}, launch: Launch = {}): Promise<TestServer> {
+  const { command: [program = "", ...args] = ["npm", "start", "--silent"], ready = "Errand is ready" } = launch;
   const port = env.PORT ?? String(await freePort());
   const url = `http://127.0.0.1:${port}`;
   const token = env.ERRAND_ADMIN_TOKEN ?? randomUUID();
@@ -64,7 +68,8 @@ export async function startServer(env: Env = {}): Promise<TestServer> {
 
   async function start(changes: Env = {}) {
     const from = log.length;
-    const started = spawn("npm", ["start", "--silent"], {
+    const started = spawn(program, args, {
+      ...launch.account,
       env: Object.assign(settings, changes),
       detached: true,
       stdio: ["ignore", "pipe", "pipe"],
@@ -75,12 +80,15 @@ export async function startServer(env: Env = {}): Promise<TestServer> {
     for (const stream of [started.stdout, started.stderr]) {
       stream.setEncoding("utf8").on("data", (text) => (log += text));
     }
-    while (!log.includes("Errand is ready", from)) {
-      if (!running.has(started)) throw new Error(`npm start ended with code ${started.exitCode}:\n${log.slice(from)}`);
+    while (!log.includes(ready, from)) {
+      if (!running.has(started))
+        throw new Error(`${program} ${args[0]} ended with code ${started.exitCode}:\n${log.slice(from)}`);
       await sleep(10);
     }
     const health = await fetch(`${url}/health`);
-    if (!health.ok) throw new Error(`/health gave ${health.status}:\n${log.slice(from)}`);
+    if (health.ok) return;
+    await kill();
+    throw new Error(`/health gave ${health.status}:\n${log.slice(from)}`);
   }
 
   async function kill(signal: NodeJS.Signals = "SIGKILL") {
