@@ -57,7 +57,13 @@ export const chat = catalogue(
       tokens: "{input, number} tokens in, {output, number} out",
       unpriced: "price unknown",
       other: "Used {name}",
-      state: { started: "In progress", failed: "Failed", refused: "Refused", unknown: "Outcome unknown" },
+      state: {
+        started: "In progress",
+        failed: "Failed",
+        expired: "approval expired",
+        refused: "Refused",
+        unknown: "Outcome unknown",
+      },
       kind: {
         model: "Asked the model",
         compaction: "Summarised earlier history",
@@ -149,7 +155,7 @@ export const chat = catalogue(
       tokens: "输入 {input, number}、输出 {output, number} token",
       unpriced: "价格未知",
       other: "使用 {name}",
-      state: { started: "进行中", failed: "失败", refused: "被拒绝", unknown: "结果未知" },
+      state: { started: "进行中", failed: "失败", expired: "批准已过期", refused: "被拒绝", unknown: "结果未知" },
       kind: { model: "调用模型", compaction: "压缩较早的记录", vision: "查看图片", probe: "测试模型" },
       report: { progress: "记录进展", needs_you: "向你提问", done: "交付结果", failed: "报告失败" },
       tool: {

@@ -6,7 +6,9 @@ import { syncEnvProvider } from "@/lib/core/agents/providers";
 import { needJobs } from "@/lib/core/needs/needs";
 import { outboxJobs } from "@/lib/core/outbox/outbox";
 import { undeliveredNeed } from "@/lib/core/outbox/undelivered";
+import { approvalNeed } from "@/lib/core/runs/approval";
 import { runJobs } from "@/lib/core/runs/job";
+import { effectSettle, reconcileNeed } from "@/lib/core/runs/reconcile";
 import { toolSearch } from "@/lib/core/runs/toolbox";
 import { chatKind, timeContext } from "@/lib/features/chat/kind";
 import { errandGuide } from "@/lib/features/chat/prompts";
@@ -21,6 +23,7 @@ import { taskKind } from "@/lib/features/tasks/kind";
 import { budgetNeed, failureNeed, questionNeed } from "@/lib/features/tasks/needs";
 import { deliverablesGuide } from "@/lib/features/tasks/prompts";
 import { taskReport } from "@/lib/features/tasks/report";
+import { secretList } from "@/lib/features/web/request";
 import { webTools } from "@/lib/features/web/tools";
 import { workspaceTools } from "@/lib/features/workspace/tools";
 import type { Ctx, Seams } from "@/lib/platform/ctx";
@@ -30,9 +33,19 @@ import { pruneReceipts } from "@/lib/platform/receipts";
 const SEAMS: Seams = {
   jobs: [...runJobs, ...outboxJobs, ...needJobs, rulesJob, pruneReceipts, pruneThrottle],
   adapters: [webAdapter],
-  needKinds: [questionNeed, budgetNeed, failureNeed, undeliveredNeed, ...ruleNeeds],
+  needKinds: [questionNeed, budgetNeed, failureNeed, undeliveredNeed, approvalNeed, reconcileNeed, ...ruleNeeds],
   runKinds: [chatKind, taskKind, checkKind],
-  tools: [taskReport, checkReport, ...taskChatTools, ...ruleChatTools, ...webTools, ...workspaceTools, toolSearch],
+  tools: [
+    taskReport,
+    checkReport,
+    ...taskChatTools,
+    ...ruleChatTools,
+    ...webTools,
+    secretList,
+    ...workspaceTools,
+    effectSettle,
+    toolSearch,
+  ],
   guides: [errandGuide, deliverablesGuide],
   hooks: [timeContext, taskContext],
   sponsors: [ruleSponsor],

@@ -38,6 +38,15 @@ export function isUnreachable(error: unknown): error is Unreachable {
   return isRefusal(error) && "unreachable" in error;
 }
 
+/** An outward call broke off after it may have taken effect. Its message is for the model. */
+export class Uncertain extends Error {
+  override readonly name = "Uncertain";
+}
+
+export function isUncertain(error: unknown): error is Uncertain {
+  return error instanceof Error && error.name === "Uncertain";
+}
+
 /** Next loads this code more than once, so `instanceof` cannot tell. */
 export function isRefusal(error: unknown): error is Refusal {
   return error instanceof Error && error.name === "Refusal";

@@ -25,3 +25,26 @@ export function oneLine(text: string): string {
 export function escapeMarkdown(text: string): string {
   return text.replace(/[\\`*_[\]<>|~]/g, "\\$&");
 }
+
+function ticksFor(text: string, least: number): string {
+  return "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
+}
+
+/** A code block that its text cannot close. */
+export function fenced(text: string): string {
+  const fence = ticksFor(text, 3);
+  return `${fence}text\n${text}\n${fence}`;
+}
+
+export function inlineCode(text: string): string {
+  const ticks = ticksFor(text, 1);
+  return `${ticks} ${oneLine(text)} ${ticks}`;
+}
+
+/** Spells out the characters that show as nothing, or reorder their neighbours, so that a person sees all that is there. */
+export function visible(text: string): string {
+  return text.replace(
+    /[^\P{Cc}\n\t]|[\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu,
+    (mark) => `\\u{${mark.codePointAt(0)?.toString(16)}}`,
+  );
+}

@@ -281,7 +281,8 @@ describe.each(DRIVERS)("tasks on %s", (driver) => {
     await w.asked("narrowed");
     await w.act(updateAgent, { id: "assistant", level: "read-only" });
     slow.open();
-    expect((await w.asked("narrowed", 2)).results[0]).toContain("read-only");
+    expect((await w.answer(await w.need("approval"), 2)).text).toContain("read-only");
+    await w.hears("Narrowed.");
 
     w.model.task("born narrow", report("done", "Born."));
     w.model.task("now write", write, report("done", "Tried."));
@@ -289,8 +290,8 @@ describe.each(DRIVERS)("tasks on %s", (driver) => {
     await w.reaches(task, "done");
     await w.act(updateAgent, { id: "assistant", level: "full", model: { providerId: provider.id, name: "newer" } });
     await w.act(continueTask, { id: task.id, content: "now write" });
+    expect((await w.answer(await w.need("approval"), 2)).text).toContain("read-only");
     const turn = await w.asked("now write", 2);
-    expect(turn.results.at(-1)).toContain("read-only");
     expect(turn.model).toBe(w.model.name);
     expect((await w.details(task)).folder.files).toEqual([]);
   });

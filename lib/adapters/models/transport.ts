@@ -1,6 +1,7 @@
 import OpenAI, { APIError } from "openai";
 import { Stream } from "openai/core/streaming";
 import { isRefusal } from "@/lib/platform/errors";
+import { BAD_TLS, causesOf, NEVER_CONNECTED } from "@/lib/platform/http/causes";
 import { type Complaint, retryAfterOf } from "./faults";
 import type { CallOptions, Endpoint, FaultCode } from "./types";
 
@@ -20,19 +21,8 @@ const MAX_BYTES = 128 * 2 ** 20;
 const MAX_EVENT_BYTES = 8 * 2 ** 20;
 /** Keep-alive comments count as life for this many time-outs. */
 const PATIENCE = 5;
-const NEVER_CONNECTED =
-  /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|CONNECT_TIMEOUT|connect ETIMEDOUT|bad port|Proxy response/;
-const BAD_TLS = /CERT|ERR_SSL|UNABLE_TO_VERIFY/;
 
 export const TOO_LARGE: Mishap = { code: "refused", detail: "The reply is too large.", billable: true };
-
-function causesOf(error: unknown, depth = 0): string[] {
-  if (typeof error !== "object" || error === null || depth > 4) return [];
-  const { code, message, cause, errors } = error as Record<string, unknown>;
-  // A name with several addresses fails with an error for each.
-  const deeper = cause ?? (Array.isArray(errors) ? errors[0] : undefined);
-  return [[code, message].filter(Boolean).join(" "), ...causesOf(deeper, depth + 1)];
-}
 
 function mishapOf(error: unknown): Mishap {
   if (isRefusal(error)) return { code: "misconfigured", detail: error.message, billable: false };

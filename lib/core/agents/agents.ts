@@ -10,6 +10,7 @@ import { wake } from "@/lib/platform/jobs/wake";
 import { type Actor, ById, type Command, command, Paging, type Procedure, procedure } from "@/lib/platform/operation";
 import { LEVELS, type Level } from "./level";
 import { ModelChoice, type ModelSet, ModelSpec } from "./model-choice";
+import { checkLists, ToolLists } from "./tool-lists";
 
 const FIRST_AGENT = "assistant";
 const MOST_AGENTS = 50;
@@ -22,6 +23,7 @@ type AgentSettings = {
   model: ModelChoice | null;
   fallbackModel: ModelChoice | null;
   visionModel: ModelChoice | null;
+  tools: ToolLists;
   maxRunningTasks: number;
   /** Its tasks, rules and pushes wait. Chat and reminders go on. */
   backgroundPaused: boolean;
@@ -43,6 +45,7 @@ const Settings = z.strictObject({
   model: ModelChoice.nullable(),
   fallbackModel: ModelChoice.nullable(),
   visionModel: ModelChoice.nullable(),
+  tools: ToolLists,
   maxRunningTasks: z.int().min(1).max(10),
   backgroundPaused: z.boolean(),
 });
@@ -50,8 +53,13 @@ const Settings = z.strictObject({
 /** It names the agent's workspace folder too. */
 const AgentId = z.string().regex(/^[a-z0-9][a-z0-9-]{0,39}$/, "use up to 40 lower-case letters, digits and hyphens");
 
-function agentOf({ userId: _userId, level, models, ...row }: AgentRow): Agent {
-  return { ...row, level: Settings.shape.level.parse(level), ...StoredModels.parse(models) };
+function agentOf({ userId: _userId, level, models, tools, ...row }: AgentRow): Agent {
+  return {
+    ...row,
+    level: Settings.shape.level.parse(level),
+    tools: ToolLists.parse(tools),
+    ...StoredModels.parse(models),
+  };
 }
 
 export async function requireAgent(scope: Scope, userId: string, id: string): Promise<Agent> {
@@ -76,6 +84,7 @@ async function check(tx: Tx, user: Actor, settings: Partial<AgentSettings>): Pro
   if (settings.level === "full" && !user.owner) {
     throw new Refusal("forbidden", "level: only the owner can grant full permission.", "只有所有者才能授予完全权限。");
   }
+  if (settings.tools) checkLists(tx, settings.tools);
   for (const field of ["model", "fallbackModel", "visionModel"] as const) {
     const id = settings[field]?.providerId;
     if (id && (await tx.db.provider.count({ where: { id, userId: user.id } })) === 0) {

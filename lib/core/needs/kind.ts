@@ -11,6 +11,10 @@ export type Shown = {
   options: string[];
   /** Whether the person's own words can answer it. */
   acceptsText: boolean;
+  /** Its first two options are yes and no, although it takes words too. */
+  yesOrNo?: boolean;
+  /** The call that it asks about. An answer may bring an edit of its input. */
+  action?: { tool: string; input: unknown };
   /** The option to put forward, counted from 1, such as a question's default. */
   suggested?: number;
   /** The cause is mended in Settings. */
@@ -20,7 +24,7 @@ export type Shown = {
 };
 
 /** `option` counts from 1, and is null for the person's own words. `text` is those words, or the option's label. */
-export type Answer = { option: number | null; text: string };
+export type Answer = { option: number | null; text: string; edit?: unknown };
 
 export type OpenNeed<Payload> = { id: string; subject: string; payload: Payload; createdAt: Date };
 

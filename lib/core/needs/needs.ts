@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { actorOf } from "@/lib/core/accounts/users";
 import { MESSAGE_LIMIT, say } from "@/lib/core/conversations/messages";
+import { later } from "@/lib/platform/clock";
 import type { Scope, Tx } from "@/lib/platform/ctx";
 import type { Need as NeedRow, Prisma } from "@/lib/platform/db/generated/client";
 import { Refusal } from "@/lib/platform/errors";
@@ -31,6 +32,7 @@ export type Need = Shown & {
   answer: string | null;
   /** Why it was withdrawn, in the user's language. */
   reason: string | null;
+  expiresAt: Date | null;
   createdAt: Date;
 };
 
@@ -39,15 +41,26 @@ type Asking<Payload> = {
   conversationId: string;
   payload: Payload;
   /** Also says it in the conversation. A reply to that message enters this thread, or is about this subject. */
-  push?: { threadId: string } | { subject: string };
+  push?: { threadId: string } | { subject: string } | { class: "reply" };
   expiresAt?: Date;
+  /** Brings its expiry forward to this long after its message is delivered. */
+  goodForMs?: number;
 };
 
 export function needOf(scope: Scope, user: Actor, row: NeedRow): Need {
   const kind = needKindOf(scope, row.kind);
-  const { id, answer, reason, createdAt } = row;
+  const { id, answer, reason, expiresAt, createdAt } = row;
   const shown = kind.show(kind.payload.parse(row.payload), user.locale);
-  return { id, kind: kind.shownAs ?? kind.name, ...shown, state: State.parse(row.state), answer, reason, createdAt };
+  return {
+    id,
+    kind: kind.shownAs ?? kind.name,
+    ...shown,
+    state: State.parse(row.state),
+    answer,
+    reason,
+    expiresAt,
+    createdAt,
+  };
 }
 
 /** A heading and a body, as every message about a piece of work is written. */
@@ -78,6 +91,16 @@ export async function ask<Payload extends Prisma.InputJsonObject>(
   await say(tx, conversation, `need:${id}`, { class: "need", text: titled(title, text), needId: id, ...push });
 }
 
+/** Starts the clock of a need whose message has just been delivered. */
+export async function needDelivered(tx: Tx, userId: string, id: string): Promise<void> {
+  const need = await tx.db.need.findFirst({ where: { id, userId, state: "open" } });
+  const expiresAt = need?.goodForMs && later(tx.clock, need.goodForMs);
+  if (!expiresAt || (need.expiresAt && need.expiresAt <= expiresAt)) return;
+  await wake(tx, expiryJob.name, id, expiresAt);
+  await tx.db.need.updateMany({ where: { id, userId, state: "open" }, data: { expiresAt } });
+  tx.live.changed(tx, userId);
+}
+
 export type NeedFilter = { subject?: string | { in: string[] }; kind?: string; id?: string };
 
 /** Oldest first. */
@@ -101,9 +124,20 @@ export async function closeNeed(
 ): Promise<NeedRow | null> {
   const kind = needKindOf(tx, need.kind);
   await kind.hold?.(tx, need.subject, user.id);
-  const outcome = answer === "expired" ? { state: answer } : { state: "answered", answer: answer.text };
-  const data = { ...outcome, closedAt: tx.clock.now() };
-  const [row] = await tx.db.need.updateManyAndReturn({ where: { id: need.id, userId: user.id, state: "open" }, data });
+  const closedAt = tx.clock.now();
+  const data =
+    answer === "expired"
+      ? { state: answer, closedAt }
+      : {
+          state: "answered",
+          answer: answer.text,
+          response: { option: answer.option, edit: answer.edit as Prisma.InputJsonValue },
+          closedAt,
+        };
+  // Its expiry's job may be late, as after a sleep.
+  const inTime = answer === "expired" ? {} : { OR: [{ expiresAt: null }, { expiresAt: { gt: closedAt } }] };
+  const where = { ...inTime, id: need.id, userId: user.id, state: "open" };
+  const [row] = await tx.db.need.updateManyAndReturn({ where, data });
   if (!row) return null;
   tx.live.changed(tx, user.id);
   await kind.settle(tx, user, { ...row, payload: kind.payload.parse(row.payload) }, answer);
@@ -125,11 +159,16 @@ const expiryJob: Job = {
 
 export const needJobs: Job[] = [expiryJob];
 
-export const answerNeed: Command<ById & Given, Need> = command(
+export const answerNeed: Command<ById & Given & { edit?: object }, Need> = command(
   z
-    .object({ id: z.string().max(100), option: z.int().min(1).optional(), text: sizedText(MESSAGE_LIMIT).optional() })
+    .object({
+      id: z.string().max(100),
+      option: z.int().min(1).optional(),
+      text: sizedText(MESSAGE_LIMIT).optional(),
+      edit: z.record(z.string(), z.unknown()).optional(),
+    })
     .refine(({ option, text }) => (option === undefined) !== (text === undefined), "give either option or text"),
-  async (tx, user, { id, ...given }) => {
+  async (tx, user, { id, edit, ...given }) => {
     const row = await tx.db.need.findFirst({ where: { id, userId: user.id } });
     if (!row) throw new Refusal("not_found", "There is no such need.", "没有找到这个待处理事项。");
     const need = needOf(tx, user, row);
@@ -144,7 +183,11 @@ export const answerNeed: Command<ById & Given, Need> = command(
         zh,
       );
     }
-    const closed = answer && (await closeNeed(tx, user, row, answer));
+    if (edit && !need.action)
+      throw new Refusal("invalid_input", "edit: this need has nothing to edit.", "这件事没有可以修改的内容。");
+    const closed = answer && (await closeNeed(tx, user, row, { ...answer, edit }));
+    if (!closed && need.expiresAt && need.expiresAt <= tx.clock.now() && need.state !== "answered")
+      throw new Refusal("conflict", "This need has expired.", "这件事已经过期了。");
     if (!closed) throw new Refusal("conflict", "This need is already closed.", "这件事已经处理过了。");
     return needOf(tx, user, closed);
   },

@@ -6,9 +6,11 @@ const YES =
   /^(y|yes|yes please|yeah|yep|ok|okay|sure|go on|go ahead|continue|(好|是|行|可以|继续|同意|给|要|嗯)[的吧啊]?)$/;
 const NO = /^(n|no|no thanks|nope|stop|cancel|(不|不用|不要|不给|不行|算|停|停止|取消|否)[了吧]?)$/;
 
-/** A need with two options and no room for words is a yes-or-no question, and yes comes first. */
-function yesOrNo({ options, acceptsText }: Pick<Shown, "options" | "acceptsText">, typed: string): number {
-  return acceptsText || options.length !== 2 ? 0 : [YES, NO].findIndex((words) => words.test(typed)) + 1;
+type Choices = Pick<Shown, "options" | "acceptsText" | "yesOrNo">;
+
+/** A need with two options and no room for words is a yes-or-no question too, and yes comes first. */
+function yesOrNoIn({ options, acceptsText, yesOrNo }: Choices, typed: string): number {
+  return yesOrNo || (!acceptsText && options.length === 2) ? [YES, NO].findIndex((words) => words.test(typed)) + 1 : 0;
 }
 
 function plain(text: string): string {
@@ -20,14 +22,11 @@ function plain(text: string): string {
 }
 
 /** What the person chose, or null if it fits nothing. A typed label or number is that option; a label comes first. */
-export function readAnswer(
-  { options, acceptsText }: Pick<Shown, "options" | "acceptsText">,
-  given: Given,
-): Answer | null {
+export function readAnswer(choices: Choices, given: Given): Answer | null {
+  const { options, acceptsText } = choices;
   const typed = plain(given.text ?? "");
   const byLabel = typed ? options.findIndex((label) => plain(label) === typed) + 1 : 0;
-  const option =
-    given.option ?? (byLabel || (/^\d{1,2}$/.test(typed) ? Number(typed) : yesOrNo({ options, acceptsText }, typed)));
+  const option = given.option ?? (byLabel || (/^\d{1,2}$/.test(typed) ? Number(typed) : yesOrNoIn(choices, typed)));
   const label = options[option - 1];
   if (label !== undefined) return { option, text: label };
   return acceptsText && given.option === undefined && given.text?.trim() ? { option: null, text: given.text } : null;

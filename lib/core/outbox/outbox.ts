@@ -2,7 +2,7 @@ import type { Adapter, Part, SendOutcome } from "@/lib/adapters/channels/adapter
 import { actorOf, lockUser } from "@/lib/core/accounts/users";
 import { requireAgent } from "@/lib/core/agents/agents";
 import { filesOf, releaseHeld, setDelivery } from "@/lib/core/conversations/messages";
-import { ask, openNeeds } from "@/lib/core/needs/needs";
+import { ask, needDelivered, openNeeds } from "@/lib/core/needs/needs";
 import { later } from "@/lib/platform/clock";
 import type { Ctx, Tx } from "@/lib/platform/ctx";
 import type { Message } from "@/lib/platform/db/generated/client";
@@ -86,6 +86,7 @@ async function deliver(route: Route, message: Message): Promise<void> {
       await record(tx, route, message, index, sent);
       const whole = sent.outcome === "sent" && index === parts.length - 1;
       if (whole) await setDelivery(tx, message, { state: "sent", reason: null });
+      if (whole && message.needId) await needDelivered(tx, user.id, message.needId);
     });
     if (sent.outcome !== "sent") return;
   }

@@ -3,7 +3,17 @@ import { FAULT_CODES } from "@/lib/adapters/models/types";
 
 /** Why a run failed. */
 export const Fault = z.object({
-  code: z.enum([...FAULT_CODES, "no_model", "no_progress", "no_reply", "time_limit", "budget", "crashed", "reported"]),
+  code: z.enum([
+    ...FAULT_CODES,
+    "no_model",
+    "no_progress",
+    "no_reply",
+    "time_limit",
+    "budget",
+    "crashed",
+    "expired",
+    "reported",
+  ]),
   /** The provider's or the model's own words. */
   detail: z.string().optional(),
   provider: z.object({ id: z.string(), name: z.string() }).optional(),

@@ -1,22 +1,21 @@
-import { z } from "zod";
 import { accountOf } from "@/lib/core/accounts/settings";
 import { actorOf, lockUser } from "@/lib/core/accounts/users";
 import { requireAgent } from "@/lib/core/agents/agents";
-import { LEVELS } from "@/lib/core/agents/level";
-import { ModelSet } from "@/lib/core/agents/model-choice";
 import { every } from "@/lib/platform/clock";
 import type { Ctx, Scope, Tx } from "@/lib/platform/ctx";
 import type { Run, Thread } from "@/lib/platform/db/generated/client";
 import type { Job, Lease } from "@/lib/platform/jobs/job";
 import { wake } from "@/lib/platform/jobs/wake";
 import type { Actor } from "@/lib/platform/operation";
+import { journalJob } from "./journal";
 import { interrupt } from "./lifecycle";
 import { note } from "./markup";
 import { abandonSteps } from "./meter";
 import { modelStep } from "./model-step";
+import { permissionsNow } from "./permissions";
 import { append, commit, isHalted, leave, type Memory, type Next, type Piece, patience, waitOut } from "./piece";
 import { mayStart, queueJob } from "./queue";
-import { type ActiveRun, kindOf } from "./run";
+import { type ActiveRun, kindOf, type Pins, type RunRef, StoredPins } from "./run";
 import { Tally } from "./tally";
 import { RUN_JOBS, tell } from "./threads";
 import { PREVIEW_LENGTH } from "./tool";
@@ -25,18 +24,6 @@ import { toolsFor } from "./toolbox";
 import { loadEntries, openCalls } from "./transcript";
 
 const STOP_POLL_MS = 500;
-
-const StoredPins: z.ZodType<ActiveRun["pins"]> = z.object({
-  models: ModelSet,
-  level: z.enum(LEVELS),
-  folder: z.string(),
-  budgets: z.array(z.string()),
-  timeLimitMs: z.number(),
-  conversationId: z.string(),
-  system: z.string(),
-  unattended: z.enum(["acting", "observing"]).optional(),
-  tools: z.array(z.string()),
-});
 
 function activeRun(row: Run, { subject }: Thread, pins: ActiveRun["pins"]): ActiveRun {
   const { id, userId, agentId, threadId, kind, tainted } = row;
@@ -62,6 +49,13 @@ async function recover(tx: Tx, thread: Thread): Promise<void> {
   await wake(tx, queueJob.name, run.userId);
 }
 
+/** Adds what every kind of run pins: the lists and folders that hold now, and its tools. */
+async function completed(tx: Tx, run: RunRef, chosen: Pins): Promise<ActiveRun["pins"]> {
+  const { lists, folders } = await permissionsNow(tx, { ...run, holder: chosen.holder });
+  const pins = { ...chosen, lists, folders };
+  return { ...pins, ...toolsFor(tx, run.kind, pins) };
+}
+
 /** Takes a queued run into a slot, pinning what it works with the first time. Null if it cannot run now. */
 async function admit(tx: Tx, user: Actor, thread: Thread): Promise<{ row: Run; run: ActiveRun } | null> {
   const row = await openRun(tx, thread.id);
@@ -78,7 +72,7 @@ async function admit(tx: Tx, user: Actor, thread: Thread): Promise<{ row: Run; r
   if (!row.pins && !chosen)
     return interrupt(tx, user, thread.id, { outcome: "failed", fault: { code: "no_model" } }).then(() => null);
 
-  const pins = StoredPins.parse(chosen ? { ...chosen, ...toolsFor(tx, kind.name, chosen) } : row.pins);
+  const pins = StoredPins.parse(chosen ? await completed(tx, ref, chosen) : row.pins);
   await tx.db
     .$executeRaw`UPDATE "Run" SET "state" = 'running', "pins" = ${JSON.stringify(pins)}::jsonb WHERE "id" = ${row.id}`;
   tx.live.changed(tx, user.id);
@@ -118,7 +112,7 @@ async function prepare(piece: Piece): Promise<Next> {
     const { memory } = piece;
     memory.tally = { ...memory.tally, prepared: true, unreachable: 0 };
     memory.run = { ...memory.run, tainted: opening.untrusted };
-    await append(tx, piece, "opening", { role: "user", ...opening.input });
+    await append(tx, piece, "opening", { role: "user", ...opening.input, untrusted: opening.untrusted });
     return "go";
   });
 }
@@ -207,4 +201,5 @@ export const runJobs: Job[] = [
   { name: RUN_JOBS.foreground, priority: "chat", run: work, giveUp },
   { name: RUN_JOBS.background, priority: "background", run: work, giveUp },
   queueJob,
+  journalJob,
 ];

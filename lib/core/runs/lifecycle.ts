@@ -1,26 +1,43 @@
+import { withdraw } from "@/lib/core/needs/needs";
 import type { Tx } from "@/lib/platform/ctx";
 import { wake } from "@/lib/platform/jobs/wake";
 import type { Actor } from "@/lib/platform/operation";
 import { storableDeep } from "@/lib/platform/text";
+import { approvalNeed } from "./approval";
+import { uncertainStep } from "./journal";
 import { abandonSteps } from "./meter";
 import { queueJob } from "./queue";
+import { askWhether } from "./reconcile";
 import { kindOf, type RunRef, type Turning } from "./run";
+import { TEXTS } from "./texts";
 import { hasUnread, resume, type ThreadRef, threadOfRun, wakeThread } from "./threads";
 
+/** An ended run's approval is withdrawn, and a call whose outcome it never learnt is put to the person. */
+async function leaveNothingOpen(tx: Tx, user: Actor, run: RunRef): Promise<void> {
+  await withdraw(tx, user.id, { subject: run.threadId, kind: approvalNeed.name }, TEXTS[user.locale].withdrawn.ended);
+  const step = await uncertainStep(tx, run);
+  if (step) await askWhether(tx, user, step);
+}
+
+/** "queue" gives up its slot. "hold" waits with a call open, so that unread input could not enter anyway. */
+export type Leaving = Turning | "queue" | "hold";
+
 /** Makes a run wait, queue or end. The caller holds its job's row. Input that it has not read yet queues it again. */
-export async function turn(tx: Tx, user: Actor, run: RunRef, turning: Turning | "queue"): Promise<void> {
+export async function turn(tx: Tx, user: Actor, run: RunRef, turning: Leaving): Promise<void> {
   const kind = kindOf(tx, run);
   const ending =
     typeof turning === "string"
-      ? { state: turning === "wait" ? "waiting" : "queued" }
+      ? { state: turning === "queue" ? "queued" : "waiting" }
       : { state: "ended", endedAt: tx.clock.now(), ...storableDeep(turning) };
   await tx.db.run.updateMany({ where: { id: run.id }, data: { ...ending, draft: null, blockedOn: null } });
   tx.live.changed(tx, user.id);
   if (typeof turning !== "string") {
+    await leaveNothingOpen(tx, user, run);
     await kind.ended(tx, user, run, turning);
     for (const hook of tx.seams.hooks) await hook.ended?.(tx, run, turning);
   }
-  if (turning !== "queue" && (await hasUnread(tx, run.threadId))) await resume(tx, threadOfRun(run));
+  if (turning !== "queue" && turning !== "hold" && (await hasUnread(tx, run.threadId)))
+    await resume(tx, threadOfRun(run));
   if (kind.admit) await wake(tx, queueJob.name, user.id);
 }
 
@@ -35,8 +52,8 @@ export async function interrupt(
   const run = await tx.db.run.findFirst({ where: { threadId, userId: user.id, endedAt: null }, include });
   if (!run) return false;
   await tx.db.entry.updateMany({ where: { threadId, seq: null }, data: { quiet: true } });
-  await turn(tx, user, { ...run, subject: run.thread.subject }, turning);
   await abandonSteps(tx, run);
+  await turn(tx, user, { ...run, subject: run.thread.subject }, turning);
   return true;
 }
 

@@ -1,9 +1,8 @@
 import type { Ctx, Tx } from "@/lib/platform/ctx";
-import { inside, workspaceOf } from "@/lib/platform/files/paths";
 import type { Lease } from "@/lib/platform/jobs/job";
 import type { Actor } from "@/lib/platform/operation";
-import { turn } from "./lifecycle";
-import type { ActiveRun, RunKind, Turning } from "./run";
+import { type Leaving, turn } from "./lifecycle";
+import type { ActiveRun, RunKind } from "./run";
 import { decideReconnect, type Tally } from "./tally";
 import { type Body, type Entry, entryOf, stored } from "./transcript";
 
@@ -93,7 +92,7 @@ export function newStep(tx: Tx, piece: Piece): { userId: string; runId: string; 
   return { userId: piece.user.id, runId: piece.memory.run.id, seq: ++piece.memory.steps, createdAt: tx.clock.now() };
 }
 
-export async function leave(tx: Tx, piece: Piece, turning: Turning | "queue"): Promise<null> {
+export async function leave(tx: Tx, piece: Piece, turning: Leaving): Promise<null> {
   if ((await tx.db.run.count({ where: { id: piece.memory.run.id, state: "running" } })) === 0) throw halted();
   piece.memory.left = true;
   await turn(tx, piece.user, piece.memory.run, turning);
@@ -111,10 +110,4 @@ export function waitOut(piece: Piece, tally: Tally): Promise<Next> {
     piece.memory.tally = tally;
     return "go";
   });
-}
-
-/** The run's folder, as a path of the storage port. */
-export function folderOf({ userId, agentId, pins }: ActiveRun): string {
-  const workspace = workspaceOf(userId, agentId);
-  return pins.folder ? inside(workspace, pins.folder) : workspace;
 }

@@ -4,8 +4,8 @@ import { inside, workspaceOf } from "@/lib/platform/files/paths";
 import { isImage, mimeOf } from "@/lib/platform/files/types";
 import { clip } from "@/lib/platform/text";
 import { data, inert, isData, note } from "./markup";
-import { folderOf, type Piece } from "./piece";
-import type { ActiveRun } from "./run";
+import type { Piece } from "./piece";
+import { type ActiveRun, folderOf } from "./run";
 import type { Entry } from "./transcript";
 
 /** Where the whole of a text goes when a model is shown only its start. Relative to the run's folder. */

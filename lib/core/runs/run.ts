@@ -1,11 +1,15 @@
-import type { Level } from "@/lib/core/agents/level";
-import type { ModelSet } from "@/lib/core/agents/model-choice";
+import { z } from "zod";
+import { LEVELS, type Level } from "@/lib/core/agents/level";
+import { ModelSet } from "@/lib/core/agents/model-choice";
+import { ToolLists } from "@/lib/core/agents/tool-lists";
 import type { Ctx, Scope, Tx } from "@/lib/platform/ctx";
+import { inside, workspaceOf } from "@/lib/platform/files/paths";
 import type { FileRef } from "@/lib/platform/files/types";
 import type { Actor } from "@/lib/platform/operation";
 import type { Fault } from "./fault";
 import type { Guide, Tool, ToolResult } from "./tool";
 import type { Input } from "./transcript";
+import type { Permissions } from "./verdict";
 
 export type RunState = "queued" | "running" | "waiting" | "ended";
 
@@ -30,6 +34,9 @@ export type RunRef = {
 
 export type Contender = { id: string; agentId: string; state: string; cause: string; seq: number };
 
+/** What a run's needs say that they are about. */
+export const About = z.object({ title: z.string(), taskId: z.string().optional(), ruleId: z.string().optional() });
+
 /** What a run keeps from its start. */
 export type Pins = {
   models: ModelSet;
@@ -44,13 +51,40 @@ export type Pins = {
   system: string;
   /** No person started it. One that only observes is told that its refused calls are recorded. */
   unattended?: "acting" | "observing";
+  /** What it works for, where that holds grants of its own. */
+  holder?: string;
+  about?: z.infer<typeof About>;
 };
 
 export type ActiveRun = RunRef & {
-  pins: Pins & { tools: string[] };
+  pins: Pins & Permissions & { tools: string[] };
   /** It has read text from outside. */
   tainted: boolean;
 };
+
+export const StoredPins: z.ZodType<ActiveRun["pins"]> = z.object({
+  models: ModelSet,
+  level: z.enum(LEVELS),
+  lists: z.array(ToolLists).default([]),
+  folders: z
+    .array(z.object({ name: z.string(), path: z.string(), access: z.enum(["none", "read", "write"]) }))
+    .default([]),
+  folder: z.string(),
+  budgets: z.array(z.string()),
+  timeLimitMs: z.number(),
+  conversationId: z.string(),
+  system: z.string(),
+  unattended: z.enum(["acting", "observing"]).optional(),
+  holder: z.string().optional(),
+  about: About.optional(),
+  tools: z.array(z.string()),
+});
+
+/** The run's folder, as a path of the storage port. */
+export function folderOf({ userId, agentId, pins }: Pick<ActiveRun, "userId" | "agentId" | "pins">): string {
+  const workspace = workspaceOf(userId, agentId);
+  return pins.folder ? inside(workspace, pins.folder) : workspace;
+}
 
 /** A reply that calls no tool. `id` is its step's. */
 export type Words = { id: string; text: string; truncated: boolean; files: FileRef[] };

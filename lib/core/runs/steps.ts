@@ -4,13 +4,14 @@ import type { Run as RunRow, Step as StepRow } from "@/lib/platform/db/generated
 import type { Actor } from "@/lib/platform/operation";
 import { toUsd } from "./budgets";
 import { Fault } from "./fault";
+import { type Finding, findingOf } from "./journal";
 import type { RunState } from "./run";
 import { Tally } from "./tally";
 import { describeFault } from "./texts";
 import type { Receipt } from "./tool";
 
 const Kind = z.enum(["model", "compaction", "vision", "probe", "tool"]);
-const State = z.enum(["started", "ok", "failed", "refused", "unknown"]);
+const State = z.enum(["started", "ok", "failed", "refused", "expired", "unknown"]);
 const StoredReceipt: z.ZodType<Receipt> = z.object({
   text: z.string(),
   threadId: z.string().optional(),
@@ -23,7 +24,11 @@ export type Step = {
   /** The model's or the tool's name. */
   name: string;
   state: z.infer<typeof State>;
-  /** A tool call's arguments, as JSON that may be cut short. */
+  /** Why a tool call was allowed or not, such as "approved" or "observing". */
+  verdict: string | null;
+  /** What was found out about an outward call whose outcome was unknown. */
+  finding: Finding | null;
+  /** A tool call's arguments as JSON, or an outward or edited call's action in words. Its start, if long. */
   input: string | null;
   /** The model's words, the tool's output or the error; its start, if long. */
   output: string | null;
@@ -61,6 +66,8 @@ function stepOf(row: StepRow): Step {
     kind: Kind.parse(row.kind),
     name,
     state: State.parse(row.state),
+    verdict: row.verdict,
+    finding: findingOf(row),
     input,
     output,
     inputTokens,

@@ -8,6 +8,8 @@ export const Tally = z.object({
   retryAt: z.number().default(0),
   /** Connection errors in a row that were waited out. */
   unreachable: z.int().default(0),
+  /** The step id of the call that waits for the person. */
+  held: z.string().nullable().default(null),
   /** Its kind's `prepare` is done. */
   prepared: z.boolean().default(false),
   onFallback: z.boolean().default(false),

@@ -21,6 +21,7 @@ const REASONS: Record<Locale, Reasons> = {
     no_reply: () => "The model stopped without giving a result.",
     time_limit: () => "This ran past its time limit, so I stopped.",
     budget: () => "This turn used up its budget, so I stopped. Tell me to go on, or to do it in the background.",
+    expired: () => "It needed your approval, which expired, so that was not done.",
     crashed: () => "This was interrupted three times in a row, so I stopped trying. The server's log has the cause.",
   },
   "zh-CN": {
@@ -37,6 +38,7 @@ const REASONS: Record<Locale, Reasons> = {
     no_reply: () => "模型没有给出结果就停下了。",
     time_limit: () => "超过了时间上限，所以先停下了。",
     budget: () => "这一轮的预算用完了，所以先停下了。你可以让我继续，或者让我放到后台做。",
+    expired: () => "需要你批准，但批准已过期，所以没有执行。",
     crashed: () => "连续三次被中断，所以不再重试了。原因记录在服务器日志里。",
   },
 };
@@ -44,6 +46,38 @@ const REASONS: Record<Locale, Reasons> = {
 const en = {
   fellBack: (model: string): string => `Until then I am using ${model}.`,
   noTools: "The model answered, but did not call the test tool. Errand needs a model that supports tool calling.",
+  approval: {
+    title: "Needs your approval",
+    why: {
+      listed: "Your settings say to ask before this tool is used.",
+      recursive_delete: "This deletes a folder and all that is in it, and cannot be undone.",
+      payment: "This makes a payment.",
+      message: "This sends a message to someone else.",
+      repeat: "This may repeat an earlier call whose result never came.",
+      host: "This acts on the server, outside the agent's own folder.",
+      outward: "This acts outside Errand.",
+      exposed: "This sends data out, after reading text from outside that may have steered it.",
+      read_only: "This writes a file, and the agent is read-only.",
+    },
+    alwaysCovers: (target: string): string =>
+      `“Always” lets this rule do ${target} with any content, until you revoke it.`,
+    approve: "Approve",
+    refuse: "Refuse",
+    always: "Always, for this rule",
+  },
+  reconcile: {
+    title: "Did this happen?",
+    text: "This call was cut off before its result came, so it may or may not have taken effect. It has not been repeated.",
+    checked: "What I checked:",
+    happened: "It happened",
+    didNot: "It did not happen",
+  },
+  withdrawn: {
+    ended: "The work ended first",
+    movedOn: "You wrote something else instead",
+    notNeeded: "The call can no longer run",
+    foundOut: "The outcome came to light",
+  },
 };
 
 export const TEXTS: Record<Locale, typeof en> = {
@@ -51,6 +85,37 @@ export const TEXTS: Record<Locale, typeof en> = {
   "zh-CN": {
     fellBack: (model) => `在此之前，我先用 ${model}。`,
     noTools: "模型有回应，但没有调用测试工具。Errand 需要支持工具调用的模型。",
+    approval: {
+      title: "需要你批准",
+      why: {
+        listed: "按你的设置，使用这个工具前要先问你。",
+        recursive_delete: "这会删除整个文件夹和其中的所有内容，无法撤销。",
+        payment: "这会产生一笔付款。",
+        message: "这会给别人发消息。",
+        repeat: "之前有一次同样的调用没有收到结果，这次可能造成重复。",
+        host: "这会在服务器上执行操作，超出了助手自己的文件夹。",
+        outward: "这项操作会作用到 Errand 之外。",
+        exposed: "助手读过外部内容，可能受其诱导，而这项操作会向外发送数据。",
+        read_only: "这会写入文件，而助手目前是只读的。",
+      },
+      alwaysCovers: (target) => `选“始终允许”后，这条规则执行 ${target} 时不论内容都不再问你，可以随时撤销。`,
+      approve: "批准",
+      refuse: "拒绝",
+      always: "这条规则始终允许",
+    },
+    reconcile: {
+      title: "这件事办成了吗？",
+      text: "这次调用在收到结果前中断了，可能已经生效，也可能没有。我没有重复执行。",
+      checked: "我查到的情况：",
+      happened: "已经生效",
+      didNot: "没有生效",
+    },
+    withdrawn: {
+      ended: "工作已经先结束了",
+      movedOn: "你发了新的消息",
+      notNeeded: "这项操作已无法执行",
+      foundOut: "结果已经查明",
+    },
   },
 };
 

@@ -22,6 +22,12 @@ export function wakeThread(tx: Tx, thread: Pick<ThreadRef, "id" | "kind">): Prom
   return wake(tx, kindOf(tx, thread).foreground ? RUN_JOBS.foreground : RUN_JOBS.background, thread.id);
 }
 
+/** `wakeThread` for a thread of any kind, such as the subject of a need. */
+export async function lockThread(tx: Tx, id: string, userId: string): Promise<void> {
+  const thread = await tx.db.thread.findFirst({ where: { id, userId }, select: { id: true, kind: true } });
+  if (thread) await wakeThread(tx, thread);
+}
+
 async function queueRun(tx: Tx, { id, userId, agentId, kind }: ThreadRef, cause: Cause): Promise<void> {
   tx.live.changed(tx, userId);
   await tx.db.$executeRaw`

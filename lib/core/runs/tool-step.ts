@@ -1,60 +1,56 @@
 import { createHash } from "node:crypto";
-import { requireAgent } from "@/lib/core/agents/agents";
-import { narrower } from "@/lib/core/agents/level";
 import type { Tx } from "@/lib/platform/ctx";
-import { isBusy } from "@/lib/platform/db/transact";
-import { isRefusal, isUnreachable, messageOf, Refusal } from "@/lib/platform/errors";
+import { isBusy, transact } from "@/lib/platform/db/transact";
+import { isRefusal, isUncertain, isUnreachable, messageOf, Refusal } from "@/lib/platform/errors";
 import { inside } from "@/lib/platform/files/paths";
 import { isLeaseLost } from "@/lib/platform/jobs/lease";
-import { parseInput } from "@/lib/platform/operation";
-import { clip, storableDeep } from "@/lib/platform/text";
-import { data, note } from "./markup";
+import { clip, storable, storableDeep } from "@/lib/platform/text";
+import { mirrorJournal } from "./journal";
+import { type Judgement, judge, release, standingOf } from "./judge";
+import { data, inert, note } from "./markup";
 import { stepText } from "./meter";
-import { append, commit, folderOf, isHalted, leave, type Next, newStep, type Piece, patience, waitOut } from "./piece";
+import { append, commit, isHalted, leave, type Next, newStep, type Piece, patience, waitOut } from "./piece";
+import { recordFinding, SETTLE_TOOL, unknownText } from "./reconcile";
 import { OUTPUTS } from "./request";
+import { folderOf } from "./run";
 import { afterTool } from "./tally";
+import { threadOfRun, wakeThread } from "./threads";
 import type { Tool, ToolOutput, ToolResult } from "./tool";
 import { pinnedTools } from "./toolbox";
 import { type OpenCall, openCalls } from "./transcript";
-import { decideVerdict, type Verdict } from "./verdict";
+import type { Standing } from "./verdict";
 
 const READS_AT_ONCE = 4;
-const REFUSED = {
-  read_only: "Refused: you are read-only. Only the person can change that, in Settings. Go on without it.",
-  observing: "Not done, since this rule only observes. It is recorded as what you would do. Go on without it.",
-  not_full: "Refused: this needs full permission, which only the owner can grant. Go on without it.",
-};
-const UNKNOWN =
-  "This call was interrupted, and may or may not have taken effect. Do not repeat it: check with a tool that only reads, or ask.";
+
+/** `edited` is the action that the person approved in place of the model's. */
+type Begun = { call: OpenCall; verdict?: string; journalled?: boolean; edited?: string };
 
 /** What came of a call, before it commits. */
-type Done = { call: OpenCall; verdict?: string; journalled?: boolean; unreachable?: boolean } & (
-  | { state: "ok"; output: ToolResult | ((tx: Tx) => Promise<ToolOutput>) }
-  | { state: "failed" | "refused" | "unknown"; output: ToolResult }
-);
+type Done = Begun & { unreachable?: boolean } & (
+    | { state: "ok"; output: ToolResult | ((tx: Tx) => Promise<ToolOutput>) }
+    | { state: "failed" | "refused" | "expired" | "unknown"; output: ToolResult }
+  );
+
+type Waiting = Extract<Judgement, { go: "wait" }>;
 
 const resultOf = (output: ToolOutput): ToolResult => (typeof output === "string" ? { text: output } : output);
 const digestOf = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 12);
 
-/** Errors of the engine go up to the job. Every other is a result that the model reads. */
-function failure(piece: Piece, done: Pick<Done, "call" | "verdict" | "journalled">, error: unknown): Done {
-  if (isHalted(error) || isLeaseLost(error) || isBusy(error)) throw error;
-  if (!isRefusal(error) && !piece.signal.aborted)
-    piece.ctx.log.warn({ err: error, tool: done.call.name }, "a tool threw");
-  // An unforeseen error may name the server's paths or data, which are not the model's to see.
-  const reason = isRefusal(error) ? messageOf(error) : "the tool failed unexpectedly. Try another way.";
-  return {
-    ...done,
-    state: "failed",
-    unreachable: isUnreachable(error),
-    output: { text: `Error: ${clip(reason, 2_000)}` },
-  };
+function unknown(begun: Begun, cause?: string): Done {
+  return { ...begun, journalled: true, state: "unknown", output: { text: unknownText(cause), loads: [SETTLE_TOOL] } };
 }
 
-/** Models often send null for a field that they mean to leave out. */
-function argumentsOf({ arguments: text, broken }: OpenCall): unknown {
-  if (broken) throw new Refusal("invalid_input", `The arguments were not valid JSON (${broken}). Call it again.`);
-  return JSON.parse(text, (_key, value: unknown) => value ?? undefined);
+/** Errors of the engine go up to the job. Every other is a result that the model reads. */
+function failure(piece: Piece, begun: Begun, error: unknown): Done {
+  if (isHalted(error) || isLeaseLost(error) || isBusy(error)) throw error;
+  if (!isRefusal(error) && !isUncertain(error) && !piece.signal.aborted)
+    piece.ctx.log.warn({ err: error, tool: begun.call.name }, "a tool threw");
+  // Only a refusal says that an outward call surely had no effect.
+  if (begun.journalled && !isRefusal(error)) return unknown(begun, isUncertain(error) ? messageOf(error) : undefined);
+  // An unforeseen error may name the server's paths or data, which are not the model's to see.
+  const reason = isRefusal(error) ? messageOf(error) : "the tool failed unexpectedly. Try another way.";
+  const output = { text: `Error: ${clip(reason, 2_000)}` };
+  return { ...begun, state: "failed", unreachable: isUnreachable(error), output };
 }
 
 async function previewed(piece: Piece, result: ToolResult): Promise<ToolResult> {
@@ -62,8 +58,12 @@ async function previewed(piece: Piece, result: ToolResult): Promise<ToolResult> 
   const mark = result.untrusted ? data : (text: string): string => text;
   if (result.text.length <= room) return { ...result, text: mark(result.text) };
   const path = `${OUTPUTS}/${digestOf(result.text)}.txt`;
-  await piece.ctx.files.write(inside(folderOf(run), path), result.text);
-  const rest = `That is the start of ${result.text.length} characters. Read the rest with file_read, or search it, in ${path}.`;
+  // The call has worked, whatever becomes of this file.
+  const kept = await piece.ctx.files.write(inside(folderOf(run), path), result.text).then(
+    () => `Read the rest with file_read, or search it, in ${path}.`,
+    (error: unknown) => (isRefusal(error) ? "The rest could not be kept." : Promise.reject(error)),
+  );
+  const rest = `That is the start of ${result.text.length} characters. ${kept}`;
   return { ...result, text: `${mark(clip(result.text, room))}\n${note(rest)}` };
 }
 
@@ -74,86 +74,93 @@ async function wasStarted(piece: Piece, call: OpenCall): Promise<boolean> {
 function intentOf(
   tx: Tx,
   piece: Piece,
-  { call, verdict }: Pick<Done, "call" | "verdict">,
+  { call, verdict, edited }: Begun,
 ): ReturnType<typeof newStep> & { id: string; kind: string; name: string; verdict?: string; intent: string } {
-  return {
-    ...newStep(tx, piece),
-    id: call.stepId,
-    kind: "tool",
-    name: call.name,
-    verdict,
-    intent: stepText(call.arguments),
-  };
+  const intent = stepText(edited ?? call.arguments);
+  return { ...newStep(tx, piece), id: call.stepId, kind: "tool", name: call.name, verdict, intent };
 }
 
-/** Under the narrower of the run's level and its agent's now, which is read only when it could matter. */
-async function verdictOn({ ctx, memory: { run } }: Piece, tool: Tool, input: unknown): Promise<Verdict> {
-  const risk = tool.risk?.(input);
-  const strictest = decideVerdict("read-only", tool.effect, risk);
-  if (strictest.allow) return strictest;
-  const { level } = await requireAgent(ctx, run.userId, run.agentId);
-  return decideVerdict(narrower(run.pins.level, level), tool.effect, risk);
+/** An outward call starts only once its intent has committed under the fence. */
+async function journal(piece: Piece, begun: Begun, action: string, target: string): Promise<void> {
+  const intent = { intent: stepText(action), target: storable(target), state: "started" };
+  await commit(piece, (tx) => tx.db.step.create({ data: { ...intentOf(tx, piece, begun), ...intent } }));
+  await mirrorJournal(piece.ctx, piece.memory.run);
 }
 
-async function execute(piece: Piece, call: OpenCall, tool: Tool | undefined): Promise<Done> {
-  const { ctx, user, signal } = piece;
-  const { run, room } = piece.memory;
-  const done: Pick<Done, "call" | "verdict" | "journalled"> = { call };
+async function execute(
+  piece: Piece,
+  standing: Standing,
+  call: OpenCall,
+  tool: Tool | undefined,
+): Promise<Done | Waiting> {
+  if (tool?.effect === "outward" && (await wasStarted(piece, call))) return unknown({ call });
+  let judged: Judgement;
   try {
-    if (!tool) throw new Refusal("not_found", `There is no tool ${call.name}. You have: ${run.pins.tools.join(", ")}.`);
-    if (tool.effect === "outward" && (await wasStarted(piece, call)))
-      return { call, journalled: true, state: "unknown", output: { text: UNKNOWN } };
-    const input = parseInput(tool.input, argumentsOf(call));
-    const { allow, reason } = await verdictOn(piece, tool, input);
-    done.verdict = reason;
-    if (!allow) {
-      const why = run.pins.unattended === "observing" ? "observing" : reason === "read_only" ? reason : "not_full";
-      return { ...done, state: "refused", output: { text: REFUSED[why] } };
-    }
-    for (const hook of ctx.seams.hooks) {
-      const objection = await hook.beforeTool?.(ctx, run, tool.name, input);
-      if (objection) return { call, verdict: "hook", state: "refused", output: { text: `Refused: ${objection}` } };
-    }
-    if (tool.effect === "outward") {
-      await commit(piece, (tx) => tx.db.step.create({ data: { ...intentOf(tx, piece, done), state: "started" } }));
-      done.journalled = true;
-    }
-    const output = await tool.run(input, { ctx, user, run, folder: folderOf(run), stepId: call.stepId, room, signal });
+    const tools = piece.memory.run.pins.tools.join(", ");
+    if (!tool) throw new Refusal("not_found", `There is no tool ${call.name}. You have: ${tools}.`);
+    judged = await judge(piece, standing, call, tool);
+  } catch (error) {
+    return failure(piece, { call }, error);
+  }
+  if (judged.go === "wait") return judged;
+  if (judged.go === "no") return { call, ...judged };
+
+  const { verdict, action, target } = judged;
+  const begun = { call, verdict, journalled: target !== undefined, edited: judged.edited ? action : undefined };
+  if (target !== undefined) await journal(piece, begun, action, target);
+  try {
+    const output = await tool.run(judged.input, judged.call);
     return {
-      ...done,
+      ...begun,
       state: "ok",
       output: typeof output === "function" ? output : await previewed(piece, resultOf(output)),
     };
   } catch (error) {
-    const failed = failure(piece, done, error);
-    return done.journalled && signal.aborted ? { ...done, state: "unknown", output: { text: UNKNOWN } } : failed;
+    return failure(piece, begun, error);
   }
 }
 
+async function load(tx: Tx, { memory }: Piece, tools: string[]): Promise<void> {
+  memory.loaded = [...new Set([...memory.loaded, ...tools])];
+  await tx.db.thread.updateMany({ where: { id: memory.run.threadId }, data: { loaded: memory.loaded } });
+}
+
 async function record(tx: Tx, piece: Piece, done: Done): Promise<Next> {
-  const { call, state, output } = done;
+  const { call, state, output, edited } = done;
   const result = typeof output === "function" ? resultOf(await output(tx)) : output;
-  const { text, image, loads, turning, untrusted } = result;
+  const { image, loads, turning, untrusted } = result;
+  const text = edited
+    ? `${result.text}\n${note(`The person changed this call before it ran, to:\n${inert(edited)}`)}`
+    : result.text;
   const ending = { state, result: stepText(text), receipt: storableDeep(result.receipt), endedAt: tx.clock.now() };
   if (done.journalled) await tx.db.step.updateMany({ where: { id: call.stepId }, data: ending });
   else await tx.db.step.create({ data: { ...intentOf(tx, piece, done), ...ending }, select: { id: true } });
   await append(tx, piece, call.stepId, { role: "tool", callId: call.id, text, image });
 
   const { memory } = piece;
+  if (memory.tally.held === call.stepId) await release(tx, piece, done.verdict);
   memory.tally = afterTool(memory.tally, digestOf(call.name + call.arguments + text), state === "ok");
   if (untrusted && !memory.run.tainted) memory.run = { ...memory.run, tainted: true };
-  if (loads?.length) {
-    memory.loaded = [...new Set([...memory.loaded, ...loads])];
-    await tx.db.thread.updateMany({ where: { id: memory.run.threadId }, data: { loaded: memory.loaded } });
-  }
+  if (loads?.length) await load(tx, piece, loads);
   if (state === "ok") for (const hook of tx.seams.hooks) await hook.afterTool?.(tx, memory.run, call.name, result);
   return turning ? leave(tx, piece, turning) : "go";
+}
+
+/** The run was stopped or taken over while an outward call was out. Its result still tells what happened. */
+async function keepLateResult({ ctx, user, memory }: Piece, { call, state, output }: Done): Promise<void> {
+  const evidence = typeof output === "function" ? "" : clip(output.text.replace(/<\/?untrusted>\n?/g, ""), 500);
+  await transact(ctx, "background", async (tx) => {
+    await wakeThread(tx, threadOfRun(memory.run));
+    await recordFinding(tx, user, call.stepId, { happened: state === "ok", by: "receipt", evidence });
+  });
 }
 
 async function settle(piece: Piece, done: Done): Promise<Next> {
   try {
     return await commit(piece, (tx) => record(tx, piece, done));
   } catch (error) {
+    const known = done.journalled && done.state !== "unknown";
+    if (known && (isHalted(error) || isLeaseLost(error))) await keepLateResult(piece, done);
     if (done.state !== "ok") throw error;
     const failed = failure(piece, done, error);
     return commit(piece, (tx) => record(tx, piece, failed));
@@ -169,12 +176,15 @@ export async function toolSteps(piece: Piece, calls: OpenCall[]): Promise<Next> 
     .slice(0, READS_AT_ONCE);
   const reads = queue.findIndex(({ tool }) => tool?.effect !== "read");
   const batch = reads < 0 ? queue : queue.slice(0, Math.max(reads, 1));
-  for (const done of await Promise.all(batch.map(({ call, tool }) => execute(piece, call, tool)))) {
+  const standing = await standingOf(piece);
+  for (const done of await Promise.all(batch.map(({ call, tool }) => execute(piece, standing, call, tool)))) {
+    if ("wait" in done) return done.wait();
     // A call that a shutdown cut has not failed: it runs again after the restart.
-    if (done.state === "failed" && piece.lease.signal.aborted) return piece.ctx.clock.now();
+    if (done.state === "failed" && !done.journalled && piece.lease.signal.aborted) return piece.ctx.clock.now();
     const patient = done.unreachable && !done.journalled && patience(piece);
     if (patient) return waitOut(piece, patient);
     const next = await settle(piece, done);
+    if (done.journalled) await mirrorJournal(piece.ctx, piece.memory.run);
     if (next !== "go") return next;
   }
   return "go";
@@ -183,7 +193,11 @@ export async function toolSteps(piece: Piece, calls: OpenCall[]): Promise<Next> 
 /** Gives a result to each call that an earlier run of the thread ended without, as providers insist. */
 export async function closeUnrunCalls(piece: Piece): Promise<void> {
   for (const call of openCalls(piece.memory.entries)) {
-    const text = (await wasStarted(piece, call)) ? UNKNOWN : "This call did not finish: the run ended first.";
-    await commit(piece, (tx) => append(tx, piece, call.stepId, { role: "tool", callId: call.id, text }));
+    const started = await wasStarted(piece, call);
+    const text = started ? unknownText() : "This call did not finish: the run ended first.";
+    await commit(piece, async (tx) => {
+      await append(tx, piece, call.stepId, { role: "tool", callId: call.id, text });
+      if (started) await load(tx, piece, [SETTLE_TOOL]);
+    });
   }
 }

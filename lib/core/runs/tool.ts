@@ -2,6 +2,7 @@ import type { z } from "zod";
 import type { Ctx, Tx } from "@/lib/platform/ctx";
 import type { Actor } from "@/lib/platform/operation";
 import type { ActiveRun, Turning } from "./run";
+import type { Effect, Risk } from "./verdict";
 
 /** Characters of a tool's output that a model sees. The rest goes to a file. */
 export const PREVIEW_LENGTH = 20_000;
@@ -17,6 +18,8 @@ export type ToolCall = {
   stepId: string;
   /** Characters of output that the model will see: PREVIEW_LENGTH, or less for a small context. */
   room: number;
+  /** Text from outside is in what the model sees, so it may be in the arguments too. */
+  exposed: boolean;
   /** Aborts on stop, on shutdown, and when the run's time is up. */
   signal: AbortSignal;
 };
@@ -39,26 +42,30 @@ export type ToolResult = {
 
 export type ToolOutput = string | ToolResult;
 
-/** Facts about one call, for the verdict. */
-export type Risk = {
-  /** It changes only Errand's own record of the work, which even a read-only run may do. */
-  bookkeeping?: boolean;
-};
-
 export type Tool<Input = unknown> = {
   name: string;
   description: string;
   input: z.ZodType<Input>;
-  effect: "read" | "write" | "outward";
+  /** The most that a call can do. An outward one is journalled, and is never run twice. */
+  effect: Effect;
   /** The run kinds that have it. All, if absent. */
   kinds?: readonly string[];
   /** The run kinds whose requests list it only once `tool_search` has loaded it. */
   onDemand?: readonly string[];
+  /** No request lists it, or names it, until a result loads it. */
+  unlisted?: boolean;
+  /** The loop itself needs it, so no allow or ask list applies. */
+  essential?: boolean;
   /** It may end the run, so it goes after the calls that came with it. */
   last?: boolean;
   risk?(input: Input): Risk;
+  /** The whole of what a call would do, for a person to approve. Its name and arguments, if absent. */
+  action?(input: Input): string;
+  /** Refuses a call that cannot work, before the person is asked about it. */
+  vet?(input: Input, call: ToolCall): Promise<void>;
   /**
    * Throw a Refusal that says what to try next. To change rows, return a function: it runs in the step's transaction.
+   * From an outward call, a Refusal says that it surely had no effect, and any other error that nobody knows.
    */
   run(input: Input, call: ToolCall): Promise<ToolOutput | ((tx: Tx) => Promise<ToolOutput>)>;
 };

@@ -1,9 +1,12 @@
 import { z } from "zod";
 import { estimateTokens } from "@/lib/adapters/models/tokens";
 import type { ToolSpec } from "@/lib/adapters/models/types";
+import { allows } from "@/lib/core/agents/tool-lists";
 import type { Scope } from "@/lib/platform/ctx";
+import { NoInput, type Procedure, procedure } from "@/lib/platform/operation";
 import type { ActiveRun, Pins } from "./run";
 import { defineTool, type Tool } from "./tool";
+import type { Effect, Permissions } from "./verdict";
 
 const specs = new WeakMap<Tool, { spec: ToolSpec; tokens: number }>();
 
@@ -25,7 +28,7 @@ function specOf(tool: Tool): { spec: ToolSpec; tokens: number } {
 }
 
 /** Two kinds may each have their own tool of one name. */
-function toolsOfKind(scope: Scope, kind: string): Tool[] {
+export function toolsOfKind(scope: Scope, kind: string): Tool[] {
   return scope.seams.tools.filter(({ kinds }) => kinds?.includes(kind) ?? true);
 }
 
@@ -33,20 +36,23 @@ export function pinnedTools(scope: Scope, run: ActiveRun): Tool[] {
   return toolsOfKind(scope, run.kind).filter(({ name }) => run.pins.tools.includes(name));
 }
 
+/** A model is not shown a tool that the lists would refuse. */
+const offered = ({ lists }: Permissions, { name, essential }: Tool): boolean => essential || allows(lists, name);
+
 /** The tools that a new run has, and its system prompt with a line on those that it must ask for. */
-export function toolsFor(
-  scope: Scope,
-  kind: string,
-  { system, level, unattended }: Pins,
-): { tools: string[]; system: string } {
+export function toolsFor(scope: Scope, kind: string, pins: Pins & Permissions): { tools: string[]; system: string } {
+  const { system, level, unattended } = pins;
   const tools = toolsOfKind(scope, kind);
-  const more = [...tools.filter(({ onDemand }) => onDemand?.includes(kind)), ...scope.seams.guides].map(
-    ({ name }) => name,
+  const loadable = tools.filter((tool) => tool.onDemand?.includes(kind) && offered(pins, tool));
+  const more = [...loadable, ...scope.seams.guides].map(({ name }) => name);
+  const folders = pins.folders.map(
+    ({ name, access }) => `@${name}/ (${access === "write" ? "writable" : "read-only"})`,
   );
   const lines = [
     level === "read-only" &&
       unattended !== "observing" &&
-      "You are read-only: you cannot write files, so put everything in your message.",
+      "You are read-only: writing in your folder needs the person's approval, so put everything in your message.",
+    folders.length > 0 && `Your file tools also reach these folders of the person's: ${folders.join(", ")}.`,
     more.length > 0 && `tool_search loads these tools and guides: ${more.join(", ")}.`,
   ];
   return { tools: tools.map(({ name }) => name), system: [system, ...lines.filter(Boolean)].join("\n") };
@@ -58,7 +64,8 @@ export function listedTools(
   { run, loaded }: { run: ActiveRun; loaded: string[] },
 ): { specs: ToolSpec[]; tokens: number } {
   const listed = pinnedTools(scope, run)
-    .filter(({ name, onDemand }) => !onDemand?.includes(run.kind) || loaded.includes(name))
+    .filter(({ name, onDemand, unlisted }) => !(unlisted || onDemand?.includes(run.kind)) || loaded.includes(name))
+    .filter((tool) => offered(run.pins, tool))
     .map(specOf);
   return { specs: listed.map(({ spec }) => spec), tokens: listed.reduce((sum, { tokens }) => sum + tokens, 0) };
 }
@@ -79,9 +86,10 @@ export const toolSearch: Tool = defineTool({
   name: "tool_search",
   description: "Load more tools or a guide, by name or English keywords.",
   effect: "read",
+  essential: true,
   input: z.object({ query: z.string().max(500) }),
   async run({ query }, { ctx, run }) {
-    const tools = pinnedTools(ctx, run).filter(({ onDemand }) => onDemand?.includes(run.kind));
+    const tools = pinnedTools(ctx, run).filter((tool) => tool.onDemand?.includes(run.kind) && offered(run.pins, tool));
     const all = [...tools, ...ctx.seams.guides];
     const found = matching(all, query);
     if (found.length === 0)
@@ -92,3 +100,8 @@ export const toolSearch: Tool = defineTool({
     return { text, loads: found.filter((item) => !("text" in item)).map(({ name }) => name) };
   },
 });
+
+/** The tools that an allow or ask list can name. */
+export const listTools: Procedure<object, { name: string; effect: Effect }[]> = procedure(NoInput, async ({ seams }) =>
+  seams.tools.filter(({ essential }) => !essential).map(({ name, effect }) => ({ name, effect })),
+);

@@ -13,6 +13,8 @@ const Input = z.object({
   /** The text is the person's own words. */
   person: z.boolean().optional(),
   messageId: z.string().optional(),
+  /** It holds text from outside, or text written after reading some. */
+  untrusted: z.boolean().optional(),
 });
 
 const Body = z.discriminatedUnion("role", [

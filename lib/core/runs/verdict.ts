@@ -1,16 +1,113 @@
-import type { Level } from "@/lib/core/agents/level";
-import type { Risk, Tool } from "./tool";
+import { type Level, narrower } from "@/lib/core/agents/level";
+import { allows, names, type ToolLists } from "@/lib/core/agents/tool-lists";
 
-export type Verdict = {
-  allow: boolean;
-  reason: "reads" | "bookkeeping" | "own_folder" | "full" | "read_only" | "not_full";
+export type Effect = "read" | "write" | "outward";
+
+/** Facts about one call. */
+export type Risk = {
+  /** A milder effect than its tool's, which these arguments have. */
+  effect?: Effect;
+  /** It changes only Errand's own record of the work, which even a read-only run may do. */
+  bookkeeping?: boolean;
+  /** The file or folder that it touches, relative to the run's folder. */
+  path?: string;
+  /** It acts on this machine, outside the run's folders. */
+  host?: boolean;
+  /** It carries data or a secret out: a non-GET request, a form submit, a networked command. */
+  outbound?: boolean;
+  does?: "delete" | "recursive_delete" | "payment" | "message";
+  /** What it acts on, such as a method and an address. A standing approval is bound to this. */
+  target?: string;
 };
 
-/** The one decision on whether a tool call may run. */
-export function decideVerdict(level: Level, effect: Tool["effect"], risk: Risk = {}): Verdict {
-  if (effect === "read") return { allow: true, reason: "reads" };
-  if (effect === "outward")
-    return level === "full" ? { allow: true, reason: "full" } : { allow: false, reason: "not_full" };
-  if (risk.bookkeeping) return { allow: true, reason: "bookkeeping" };
-  return level === "read-only" ? { allow: false, reason: "read_only" } : { allow: true, reason: "own_folder" };
+/** A granted folder. "none" is one that was revoked since the run began. */
+export type Folder = { name: string; path: string; access: "none" | "read" | "write" };
+
+export type Permissions = { level: Level; lists: ToolLists[]; folders: Folder[] };
+
+/** Who calls, and with what behind them. */
+export type Standing = Permissions & {
+  owner: boolean;
+  unattended?: "acting" | "observing";
+  /** Text from outside is in what the model sees. */
+  exposed: boolean;
+  /** The standing approvals of the rule that it runs for. */
+  always: { name: string; target: string }[];
+};
+
+export type Action = Omit<Risk, "effect" | "path"> & {
+  tool: string;
+  effect: Effect;
+  /** A run cannot end without this tool, so no list applies to it. */
+  essential?: boolean;
+  /** The granted folder that it touches, by name. */
+  folder?: string;
+  /** It may repeat a call whose outcome no person has vouched for. */
+  repeats?: boolean;
+};
+
+export const ASKS = [
+  ...["listed", "recursive_delete", "payment", "message", "repeat"],
+  ...["host", "outward", "exposed", "read_only"],
+] as const;
+export type Ask = (typeof ASKS)[number];
+export type Refuse = "not_allowed" | "not_owner" | "folder_read_only" | "folder_revoked" | "observing";
+
+/** `standable`: "Always, for this rule" may be offered. */
+export type Verdict =
+  | { ruling: "allow"; reason: "within_level" | "always" }
+  | { ruling: "ask"; reason: Ask; standable: boolean }
+  | { ruling: "refuse"; reason: Refuse };
+
+const ACCESS = ["none", "read", "write"] as const;
+
+/** The narrower, in every part, of what a run began with and what holds now. */
+export function narrowed(began: Permissions, now: Permissions): Permissions {
+  const folders = began.folders.map((folder): Folder => {
+    const { access = "none" } =
+      now.folders.find(({ name, path }) => name === folder.name && path === folder.path) ?? {};
+    return ACCESS.indexOf(access) < ACCESS.indexOf(folder.access) ? { ...folder, access } : folder;
+  });
+  return { level: narrower(began.level, now.level), lists: [...began.lists, ...now.lists], folders };
+}
+
+function whyRefuse({ lists, owner, folders }: Standing, action: Action): Refuse | null {
+  if (!action.essential && !allows(lists, action.tool)) return "not_allowed";
+  if ((action.host || action.folder !== undefined) && !owner) return "not_owner";
+  if (action.folder === undefined) return null;
+  const { access = "none" } = folders.find(({ name }) => name === action.folder) ?? {};
+  if (access === "none") return "folder_revoked";
+  return access === "read" && action.effect !== "read" ? "folder_read_only" : null;
+}
+
+function whyAsk({ lists, level, unattended, exposed }: Standing, action: Action): Ask | null {
+  const { effect, does, outbound } = action;
+  const full = level === "full" && !unattended;
+  if (!action.essential && lists.some(({ ask }) => names(ask, action.tool))) return "listed";
+  if (action.repeats) return "repeat";
+  if (does && does !== "delete") return does;
+  if (action.host && !full) return "host";
+  if ((effect === "outward" || outbound) && !full) return "outward";
+  if (outbound && exposed) return "exposed";
+  if (effect !== "write" || action.bookkeeping) return null;
+  return unattended === "observing" || (level === "read-only" && action.folder === undefined) ? "read_only" : null;
+}
+
+/** The one decision on whether a tool call may run, for every call on every path. */
+export function decideVerdict(standing: Standing, action: Action): Verdict {
+  const refusal = whyRefuse(standing, action);
+  if (refusal) return { ruling: "refuse", reason: refusal };
+  const reason = whyAsk(standing, action);
+  if (!reason) return { ruling: "allow", reason: "within_level" };
+  if (standing.unattended === "observing") return { ruling: "refuse", reason: "observing" };
+
+  const standable =
+    standing.unattended === "acting" &&
+    standing.level !== "read-only" &&
+    action.target !== undefined &&
+    (action.does === undefined || action.does === "message") &&
+    reason !== "listed" &&
+    reason !== "repeat";
+  const stands = standing.always.some(({ name, target }) => name === action.tool && target === action.target);
+  return standable && stands ? { ruling: "allow", reason: "always" } : { ruling: "ask", reason, standable };
 }

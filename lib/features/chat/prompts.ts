@@ -32,6 +32,7 @@ export const errandGuide: Guide = {
 - A rule runs on a schedule, every 15 minutes at most. A check may use $0.10 and 15 minutes, and a rule $3 a month; then it is paused until the 1st. Three failures in a row pause it too. Its page has its log, a chart, its model and its limits. After 3 good runs, an observing rule asks under Needs you whether to act.
 - Nothing runs while the server is off or the laptop sleeps. A reminder is then sent late; a check or task runs late only if its next time is still far off.
 - A chat turn may use $0.50 and 15 minutes.
-- Settings holds model providers, web search, agents (name, instructions, models, permission level), language, time zone, Chinese holidays and API tokens. Only the person can change these or a budget; you cannot.
+- Requests that change something or use a stored key, and deleting a folder, wait for the person's approval, unless the agent has full permission and has read nothing from outside; deleting a folder always does. Only the person can approve, on the card.
+- Settings holds model providers, web search, agents (name, instructions, models, permission level, granted folders, tool lists), stored keys, language, time zone, Chinese holidays and API tokens. Only the person can change these or a budget; you cannot.
 - You cannot run commands, sign in to sites, or read PDF and Office files. Say so if asked.`,
 };

@@ -52,7 +52,10 @@ async function tellPushes(tx: Tx, { id, toldSeq }: Conversation, thread: ThreadR
     tx,
     thread,
     `pushes:${newest.id}`,
-    { text: note(`Already delivered to the person:\n${said.join("\n")}`) },
+    {
+      text: note(`Already delivered to the person:\n${said.join("\n")}`),
+      untrusted: pushes.some((push) => push.class !== "reminder"),
+    },
     "quiet",
   );
   await updateConversation(tx, id, { toldSeq: newest.seq });
@@ -63,7 +66,7 @@ async function talk({ tx, conversation, message, quoted }: Heard, about = ""): P
   await tellPushes(tx, conversation, thread);
   if (quoted) {
     const text = note(`The person replies to this message:\n${data(clip(quoted.text, QUOTE_LENGTH))}\n${about}`.trim());
-    await tell(tx, thread, `quote:${message.id}`, { text }, "quiet");
+    await tell(tx, thread, `quote:${message.id}`, { text, untrusted: quoted.class === "result" }, "quiet");
   }
   await tell(tx, thread, `message:${message.id}`, inputOf(message), "person");
 }

@@ -129,7 +129,7 @@ export const getTimeline: Procedure<{ agentId: string; count: number; reach?: st
     const rows = await recentMessages(ctx, conversation, wanted + 1);
     const messages = await messageItems(ctx, user, rows.slice(-wanted));
     const from = messages[0]?.createdAt ?? ctx.clock.now();
-    const open = runs.find(({ state }) => state !== "ended");
+    const open = runs.find(({ state }) => state === "queued" || state === "running");
     return {
       agent: { id, name },
       items: inOrder([...messages, ...runs.flatMap(stepItems).filter(({ createdAt }) => createdAt >= from)]),

@@ -1,4 +1,5 @@
 import { requireAgent } from "@/lib/core/agents/agents";
+import { dropGrants } from "@/lib/core/agents/grants";
 import { requireProvider } from "@/lib/core/agents/providers";
 import { webConversation } from "@/lib/core/conversations/conversations";
 import { withdraw } from "@/lib/core/needs/needs";
@@ -17,6 +18,7 @@ import { pauseIfSpent } from "./ending";
 import { type Changes, DEFAULT_OPTIONS, type Draft, type Kind, type Options } from "./fields";
 import { pruneThreads } from "./fire";
 import { runningFiring } from "./firings";
+import { granteeOf } from "./grants";
 import { thisMonth } from "./money";
 import {
   CHECK,
@@ -219,6 +221,8 @@ export async function change(tx: Tx, user: Actor, before: StoredRule, changes: C
     ...(reworded && { memo: "", failures: 0 }),
     ...((reworded || mode !== before.mode) && { digest: null }),
   });
+  // They were given for what it was asked to do then.
+  if (text !== before.text) await dropGrants(tx, user.id, { ...granteeOf(rule), kind: "always" });
   if (reworded || mode !== before.mode) await settled(tx, user, rule, [observedAsk]);
 
   const raise = toMicros(options.monthlyBudgetUsd) - toMicros(before.options.monthlyBudgetUsd);
@@ -235,5 +239,6 @@ export async function remove(tx: Tx, user: Actor, rule: StoredRule): Promise<voi
   await pruneThreads(tx, rule, 0);
   await withdraw(tx, user.id, { subject: subjectOf(rule) }, TEXTS[user.locale].withdrawn.deleted);
   await dropBudget(tx, user.id, subjectOf(rule));
+  await dropGrants(tx, user.id, granteeOf(rule));
   await tx.db.rule.deleteMany({ where: { id: rule.id, userId: user.id } });
 }

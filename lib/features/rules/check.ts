@@ -3,10 +3,8 @@ import { narrower } from "@/lib/core/agents/level";
 import type { ModelSet } from "@/lib/core/agents/model-choice";
 import { toMicros, toUsd } from "@/lib/core/runs/budgets";
 import type { Fault } from "@/lib/core/runs/fault";
-import { folderOf } from "@/lib/core/runs/piece";
 import { OUTPUTS } from "@/lib/core/runs/request";
-import type { RunKind } from "@/lib/core/runs/run";
-import { describeFault } from "@/lib/core/runs/texts";
+import { folderOf, type RunKind } from "@/lib/core/runs/run";
 import { insistOnReport, TASK_TIME_LIMIT_MS } from "@/lib/features/tasks/kind";
 import type { Scope, Tx } from "@/lib/platform/ctx";
 import type { Firing } from "@/lib/platform/db/generated/client";
@@ -14,13 +12,13 @@ import { inside } from "@/lib/platform/files/paths";
 import { dollars } from "@/lib/platform/money";
 import type { Actor } from "@/lib/platform/operation";
 import { escapeMarkdown } from "@/lib/platform/text";
-import { type Ending, endFiring } from "./ending";
+import { type Ending, endFiring, endingFor } from "./ending";
 import { endCheck, firingOf, heldFiring } from "./findings";
 import { GOOD, latestFirings, saveFiring } from "./firings";
 import { firingBudgets, runBudget } from "./money";
 import { digestOf, obstaclesOf, readPages } from "./pages";
 import { checkOpening, checkPrompt } from "./prompts";
-import { CHECK, keyOf, type StoredRule } from "./rule";
+import { CHECK, keyOf, nameOf, type StoredRule, subjectOf } from "./rule";
 import { TEXTS } from "./texts";
 
 const SLOTS = 2;
@@ -41,7 +39,7 @@ export async function modelsFor(
 
 async function failureOf(tx: Tx, user: Actor, rule: StoredRule, firing: Firing, fault: Fault): Promise<Ending> {
   const t = TEXTS[user.locale].reasons;
-  if (fault.code !== "budget") return { outcome: "failed", reason: describeFault(fault, user.locale) };
+  if (fault.code !== "budget") return endingFor(fault, user);
   const [{ limit = 0 } = {}] = await firingBudgets(tx, user.id, [firing]);
   // With less than its usual budget it ran into the month's, which is no fault of the rule's.
   if (limit < toMicros(await runBudget(tx, user.id, rule.kind, rule.options.runBudgetUsd)))
@@ -70,6 +68,8 @@ export const checkKind: RunKind = {
       models,
       level: observing ? "read-only" : narrower(agent.level, "workspace"),
       unattended: observing ? "observing" : "acting",
+      holder: subjectOf(rule),
+      about: { title: nameOf(rule), ruleId: rule.id },
       folder: `rules/${rule.id}`,
       conversationId: rule.conversationId,
       budgets: [keyOf(firing)],

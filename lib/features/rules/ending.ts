@@ -1,4 +1,6 @@
 import { addSpend, dropBudget, LARGEST_INT, toMicros } from "@/lib/core/runs/budgets";
+import type { Fault } from "@/lib/core/runs/fault";
+import { describeFault } from "@/lib/core/runs/texts";
 import type { Tx } from "@/lib/platform/ctx";
 import type { Firing } from "@/lib/platform/db/generated/client";
 import type { Actor } from "@/lib/platform/operation";
@@ -34,8 +36,14 @@ export async function pauseIfSpent(tx: Tx, user: Actor, rule: StoredRule, key: s
   await askAbout(tx, user, rule, spentAsk, key, { spent, unpriced, more });
 }
 
-async function afterFailure(tx: Tx, user: Actor, rule: StoredRule, firing: Firing): Promise<StoredRule> {
-  const failures = rule.failures + 1;
+async function afterFailure(
+  tx: Tx,
+  user: Actor,
+  rule: StoredRule,
+  firing: Firing,
+  excused = false,
+): Promise<StoredRule> {
+  const failures = rule.failures + Number(!excused);
   const pauses = rule.state === "active" && failures >= MOST_FAILURES;
   // A task tells of its own failure, and can be retried there.
   const last = rule.state === "ended" && firing.taskId === null;
@@ -44,7 +52,15 @@ async function afterFailure(tx: Tx, user: Actor, rule: StoredRule, firing: Firin
   return saveRule(tx, rule, { failures, ...(pauses && { state: "paused", pausedBy: "failures", dueAt: null }) });
 }
 
-export type Ending = Partial<Pick<Firing, "reason" | "message" | "value" | "wouldDo">> & { outcome: Outcome };
+export type Ending = Partial<Pick<Firing, "reason" | "message" | "value" | "wouldDo">> & {
+  outcome: Outcome;
+  /** A failure that is not the rule's fault, and does not count towards pausing it. */
+  excused?: boolean;
+};
+
+export function endingFor(fault: Fault, { locale }: Actor): Ending {
+  return { outcome: "failed", reason: describeFault(fault, locale), excused: fault.code === "expired" };
+}
 
 /** Records how a running firing ended, charges its month, and pauses the rule if it must. Gives the rule as it then is. */
 export async function endFiring(
@@ -52,14 +68,14 @@ export async function endFiring(
   user: Actor,
   before: StoredRule,
   running: Firing,
-  ending: Ending,
+  { excused, ...ending }: Ending,
 ): Promise<StoredRule> {
   const [{ spent = 0, unpriced = 0 } = {}] = await firingBudgets(tx, user.id, [running]);
   const firing = await saveFiring(tx, running, { ...ending, charge: Math.min(spent, LARGEST_INT), unpriced });
   await dropBudget(tx, user.id, keyOf(firing));
 
   let rule = before;
-  if (ending.outcome === "failed") rule = await afterFailure(tx, user, rule, firing);
+  if (ending.outcome === "failed") rule = await afterFailure(tx, user, rule, firing, excused);
   if (GOOD.includes(ending.outcome)) {
     if (rule.failures > 0) rule = await saveRule(tx, rule, { failures: 0 });
     await offerToAct(tx, user, rule);

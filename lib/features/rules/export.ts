@@ -1,7 +1,6 @@
-import { fenced } from "@/lib/features/tasks/export";
 import { dollars } from "@/lib/platform/money";
 import { type Actor, ById, type Procedure, procedure } from "@/lib/platform/operation";
-import { escapeMarkdown } from "@/lib/platform/text";
+import { escapeMarkdown, fenced } from "@/lib/platform/text";
 import { fileNames } from "./confirmation";
 import { nameOf } from "./rule";
 import { describeInstant } from "./schedule/describe";

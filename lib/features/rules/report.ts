@@ -26,7 +26,7 @@ async function finish(tx: Tx, { user, run }: ToolCall, finding: Finding): Promis
   if (!finding.message && rule.kind === "task")
     throw new Refusal("invalid_input", '"done" needs the result as its message.');
   const steps = await tx.db.step.findMany({ where: { runId: run.id, kind: "tool" }, orderBy: { seq: "asc" } });
-  const looks = steps.filter((step) => webTools.some(({ name }) => name === step.name));
+  const looks = steps.filter((step) => step.state !== "refused" && webTools.some(({ name }) => name === step.name));
   // A run that saw nothing must not pass for one that saw nothing new.
   if (!finding.message && firing.digest === null && looks.length > 0 && looks.every(({ state }) => state !== "ok")) {
     const error = escapeMarkdown(clip(oneLine(looks.at(-1)?.result ?? ""), CALL_LENGTH));
@@ -51,6 +51,7 @@ export const checkReport: Tool = defineTool({
     '"failed": you could not check; say why.',
   effect: "write",
   kinds: [CHECK],
+  essential: true,
   last: true,
   risk: () => ({ bookkeeping: true }),
   input: z.object({

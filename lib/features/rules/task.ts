@@ -2,7 +2,6 @@ import { filesOf } from "@/lib/core/conversations/messages";
 import { withdraw } from "@/lib/core/needs/needs";
 import { toUsd } from "@/lib/core/runs/budgets";
 import type { Outcome } from "@/lib/core/runs/run";
-import { describeFault } from "@/lib/core/runs/texts";
 import { failureNeed } from "@/lib/features/tasks/needs";
 import { bodyOf } from "@/lib/features/tasks/report";
 import type { Sponsor } from "@/lib/features/tasks/sponsor";
@@ -10,10 +9,10 @@ import { openTask } from "@/lib/features/tasks/tasks";
 import type { Scope, Tx } from "@/lib/platform/ctx";
 import type { Firing, Message, Task } from "@/lib/platform/db/generated/client";
 import type { Actor } from "@/lib/platform/operation";
-import { type Ending, endFiring } from "./ending";
+import { type Ending, endFiring, endingFor } from "./ending";
 import { latestFirings, saveFiring } from "./firings";
 import { taskOrigin } from "./prompts";
-import { keyOf, lockRule, type StoredRule, saveRule, titleOf } from "./rule";
+import { keyOf, lockRule, type StoredRule, saveRule, subjectOf, titleOf } from "./rule";
 import { TEXTS } from "./texts";
 
 /** A passing failure says nothing only if the rule tries again by then. An hour more allows for a clock change. */
@@ -60,19 +59,25 @@ export async function startTask(
     level: "workspace",
     unattended: true,
     brief: { words: [], recent: [], origin: taskOrigin(rule, firing, last) },
+    untrusted: Boolean(last),
     files: [...rule.options.files, ...(last ? filesOf(last) : [])],
   });
   return saveFiring(tx, firing, { taskId: task.id });
 }
 
 async function endingOf(tx: Tx, user: Actor, task: Task, ending: Outcome): Promise<Ending> {
-  if (ending.outcome === "failed") return { outcome: "failed", reason: describeFault(ending.fault, user.locale) };
+  if (ending.outcome === "failed") return endingFor(ending.fault, user);
   if (ending.outcome === "stopped") return { outcome: "skipped", reason: TEXTS[user.locale].reasons.stopped };
   return { outcome: "sent", reason: null, message: (await resultOf(tx, task))?.text ?? null };
 }
 
 /** Ends a firing with its task. */
 export const ruleSponsor: Sponsor = {
+  async pins(scope, task) {
+    const firing = await scope.db.firing.findFirst({ where: { taskId: task.id, userId: task.userId } });
+    return firing && { holder: subjectOf({ id: firing.ruleId }), ruleId: firing.ruleId };
+  },
+
   async ended(tx, user, task, outcome) {
     const found = await tx.db.firing.findFirst({ where: { taskId: task.id, userId: user.id } });
     const rule = found && (await lockRule(tx, user.id, found.ruleId));
@@ -87,7 +92,7 @@ export const ruleSponsor: Sponsor = {
     }
     const after = await endFiring(tx, user, rule, found, await endingOf(tx, user, task, outcome));
     const soon = after.dueAt !== null && after.dueAt.getTime() - tx.clock.now().getTime() <= SOON_MS;
-    const passing = outcome.outcome === "failed" && outcome.fault.code === "passing";
+    const passing = outcome.outcome === "failed" && ["passing", "expired"].includes(outcome.fault.code);
     return after.state !== rule.state || (passing && soon);
   },
 };

@@ -9,7 +9,7 @@ import { type Actor, ById, Paging, type Procedure, procedure } from "@/lib/platf
 import { calendarNote, ownDates } from "./calendar";
 import type { Kind, Mode, Options } from "./fields";
 import { firingBudgets, monthsOf } from "./money";
-import { OUTCOMES, type Outcome, requireRule, STATES, type StoredRule, storedRule, subjectOf, titleOf } from "./rule";
+import { OUTCOMES, type Outcome, requireRule, STATES, type StoredRule, storedRule, titleOf } from "./rule";
 import { describeSchedule } from "./schedule/describe";
 import { nextRuns } from "./schedule/next";
 import type { Schedule } from "./schedule/schedule";
@@ -165,7 +165,7 @@ export type RuleDetails = Rule & {
 
 export const getRuleDetails: Procedure<ById, RuleDetails> = procedure(ById, async (ctx, user, which) => {
   const rule = await requireRule(ctx, user.id, which);
-  const needs = await openNeeds(ctx, user.id, { subject: subjectOf(rule) });
+  const needs = (await openNeeds(ctx, user.id)).map((need) => needOf(ctx, user, need));
   const charted = await ctx.db.firing.findMany({
     where: { ruleId: rule.id, userId: user.id, value: { not: null } },
     select: { dueAt: true, value: true },
@@ -174,7 +174,7 @@ export const getRuleDetails: Procedure<ById, RuleDetails> = procedure(ById, asyn
   });
   return {
     ...(await ruleOf(ctx, user, rule)),
-    needs: needs.map((need) => needOf(ctx, user, need)),
+    needs: needs.filter(({ ruleId }) => ruleId === rule.id),
     memo: rule.memo,
     values: charted.reverse().map(({ dueAt, value }) => ({ at: dueAt, value: value ?? 0 })),
   };

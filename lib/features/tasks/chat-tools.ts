@@ -84,6 +84,7 @@ const taskStart = defineTool({
       conversationId,
       level,
       originMessageId: messageId,
+      untrusted: call.exposed || recent.some((message) => message.class === "result"),
       brief: { words: text ? [text] : [], recent },
       files: [...recent.filter((message) => message.class === INBOUND).flatMap(filesOf), ...files],
     });
@@ -114,7 +115,14 @@ const taskUpdate = defineTool({
       if (kinds.includes(questionNeed.name)) refuseIfTainted(call);
       const { ids: _ids, ...input } = await ownWords(tx, call);
       const about = note ? `The chat agent's reading of it, which is not their words:\n${data(note)}` : "";
-      await followUp(tx, call.user, task, `step:${call.stepId}`, input, about);
+      await followUp(
+        tx,
+        call.user,
+        task,
+        `step:${call.stepId}`,
+        { ...input, untrusted: call.exposed && about !== "" },
+        about,
+      );
       const next = kinds.includes(budgetNeed.name)
         ? "Its budget is spent: it waits until the person answers its request for more."
         : "It will report by itself.";

@@ -2,16 +2,10 @@ import { localTime } from "@/lib/core/runs/markup";
 import type { Step } from "@/lib/core/runs/steps";
 import { dollars } from "@/lib/platform/money";
 import { ById, type Procedure, procedure } from "@/lib/platform/operation";
-import { escapeMarkdown } from "@/lib/platform/text";
+import { escapeMarkdown, fenced } from "@/lib/platform/text";
 import { nameOf } from "./tasks";
 import { TEXTS } from "./texts";
 import { getTaskDetails } from "./views";
-
-/** A code block that its text cannot close. */
-export function fenced(text: string): string {
-  const fence = "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 3));
-  return `${fence}text\n${text}\n${fence}`;
-}
 
 function stepBlocks(
   { kind, name, state, input, output, inputTokens, outputTokens, costUsd }: Step,

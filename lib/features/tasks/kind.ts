@@ -16,7 +16,8 @@ import { clip } from "@/lib/platform/text";
 import { about, budgetNeed, failureNeed, questionNeed } from "./needs";
 import { NUDGE, taskPrompt } from "./prompts";
 import { admitted } from "./slots";
-import { budgetOf, requireTask, TASK } from "./tasks";
+import type { Sponsor } from "./sponsor";
+import { budgetOf, nameOf, requireTask, TASK } from "./tasks";
 import { TEXTS } from "./texts";
 
 export const TASK_TIME_LIMIT_MS = 4 * 3_600_000;
@@ -42,6 +43,14 @@ async function alreadyTold(tx: Tx, userId: string, subject: string, providerId: 
   const told = (await openNeeds(tx, userId, { subject })).at(-1);
   const served = told && (await lastServed(tx, providerId));
   return told !== undefined && !(served && served.createdAt > told.createdAt);
+}
+
+async function sponsorPins(tx: Tx, task: TaskRow): ReturnType<Sponsor["pins"]> {
+  for (const sponsor of task.unattended ? tx.seams.sponsors : []) {
+    const pins = await sponsor.pins(tx, task);
+    if (pins) return pins;
+  }
+  return null;
 }
 
 /** For a run that must end with `task_report`. */
@@ -71,6 +80,7 @@ export const taskKind: RunKind = {
     const models = await modelsFor(tx, task, agent);
     if (!models) return null;
     const { folder, conversationId } = task;
+    const { holder, ruleId } = (await sponsorPins(tx, task)) ?? {};
     const level = narrower(z.enum(LEVELS).parse(task.level), agent.level);
     return {
       models,
@@ -81,6 +91,8 @@ export const taskKind: RunKind = {
       timeLimitMs: TASK_TIME_LIMIT_MS,
       system: taskPrompt(agent),
       unattended: task.unattended ? "acting" : undefined,
+      holder,
+      about: { title: nameOf(task), taskId: task.id, ruleId },
     };
   },
 

@@ -117,6 +117,7 @@ export const taskReport: Tool = defineTool({
     '"done": deliver the result, and end. "failed": say why, and end.',
   effect: "write",
   kinds: [TASK],
+  essential: true,
   last: true,
   risk: () => ({ bookkeeping: true }),
   input: z.object({

@@ -14,7 +14,10 @@ export type TaskFacts = {
 const TABLE = [
   ["stopped", ({ outcome }) => outcome === "stopped"],
   ["waiting_approval", ({ needs }) => needs.includes("approval")],
-  ["waiting_answer", ({ question }) => question === "blocking"],
+  [
+    "waiting_answer",
+    ({ state, question, needs }) => question === "blocking" || (state === "waiting" && needs.includes("reconcile")),
+  ],
   ["out_of_budget", ({ needs }) => needs.includes("budget")],
   ["running_with_question", ({ state, question }) => state === "running" && question !== null],
   ["running", ({ state }) => state === "running"],

@@ -91,6 +91,8 @@ type Opening = {
   files?: FileRef[];
   /** A sponsor starts it, and bounds how many it has open. */
   unattended?: boolean;
+  /** Its goal or brief may hold text from outside. */
+  untrusted?: boolean;
 };
 
 export async function openTask(tx: Tx, user: Actor, opening: Opening): Promise<TaskRow> {
@@ -132,7 +134,13 @@ export async function openTask(tx: Tx, user: Actor, opening: Opening): Promise<T
     budgetOf(id),
     toMicros(opening.budgetUsd ?? (await settingsOf(tx, user.id)).taskBudgetUsd),
   );
-  await tell(tx, thread, "goal", { text: briefText(user, createdAt, goal, brief), files }, "new");
+  await tell(
+    tx,
+    thread,
+    "goal",
+    { text: briefText(user, createdAt, goal, brief), files, untrusted: opening.untrusted },
+    "new",
+  );
   return task;
 }
 

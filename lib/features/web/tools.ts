@@ -4,6 +4,7 @@ import { defineTool, type Tool } from "@/lib/core/runs/tool";
 import { isRefusal } from "@/lib/platform/errors";
 import { failureFrom } from "./download";
 import { readPage } from "./read";
+import { httpRequest } from "./request";
 import { searchWeb } from "./search";
 import { readSearchSetup } from "./search-settings";
 
@@ -35,4 +36,4 @@ const webSearch = defineTool({
   },
 });
 
-export const webTools: Tool[] = [webRead, webSearch];
+export const webTools: Tool[] = [webRead, webSearch, httpRequest];

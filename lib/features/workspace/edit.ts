@@ -83,6 +83,7 @@ export const fileEdit: Tool = defineTool({
   effect: "write",
   onDemand: ["chat"],
   input: Edit,
+  risk: ({ path }) => ({ path, target: inside("", path) }),
   async run(edit, call) {
     const result = await editOnce(edit, call);
     return async (tx) => {

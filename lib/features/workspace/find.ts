@@ -54,6 +54,7 @@ export const fileList: Tool = defineTool({
   effect: "read",
   onDemand: ["chat"],
   input: z.object({ path: z.string().optional() }),
+  risk: ({ path }) => ({ path }),
   async run({ path = "" }, call) {
     const files = await filesAt(call, path);
     if (files.length === 0) return "No files there.";
@@ -130,6 +131,7 @@ export const fileSearch: Tool = defineTool({
       .refine((query) => !/[\r\n]/.test(query), "search for one line at a time"),
     path: z.string().optional(),
   }),
+  risk: ({ path }) => ({ path }),
   async run({ query, path = "" }, call) {
     const files = await filesAt(call, path);
     if (files.length === 0) return "No files there.";

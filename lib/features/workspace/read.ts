@@ -28,6 +28,7 @@ export const fileRead: Tool = defineTool({
   description: "Read a text file or image in your folder.",
   effect: "read",
   input: z.object({ path: z.string().min(1), offset: z.int().min(0).optional().describe("In characters") }),
+  risk: ({ path }) => ({ path }),
   async run({ path, offset = 0 }, { ctx, folder, room }) {
     const bytes = await requireFile(ctx.files, inside(folder, path), path);
     if (isImage(path) && IMAGE_SIGNATURE.test(signatureOf(bytes))) {

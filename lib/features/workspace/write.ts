@@ -18,6 +18,8 @@ export const fileWrite: Tool = defineTool({
   description: "Create or replace a text file in your folder. Name it in your reply or result to deliver it.",
   effect: "write",
   input: z.object({ path: z.string().min(1), content: z.string() }),
+  risk: ({ path }) => ({ path, target: inside("", path) }),
+  action: ({ path, content }) => `file_write ${inside("", path)}\n\n${content}`,
   async run({ path, content }, { ctx, folder }) {
     const place = inside(folder, path);
     if (place === folder || path.endsWith("/")) {

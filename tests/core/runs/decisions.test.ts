@@ -4,20 +4,7 @@ import { decideSpend } from "@/lib/core/runs/budgets";
 import { data, withoutNotes } from "@/lib/core/runs/markup";
 import { decideRetry, Tally } from "@/lib/core/runs/tally";
 import { visible } from "@/lib/core/runs/transcript";
-import { decideVerdict } from "@/lib/core/runs/verdict";
 import { fairCap, toCompact } from "@/lib/core/runs/window";
-
-test.each([
-  ["read-only", "read", {}, true],
-  ["read-only", "write", {}, false],
-  ["read-only", "write", { bookkeeping: true }, true],
-  ["read-only", "outward", { bookkeeping: true }, false],
-  ["workspace", "write", {}, true],
-  ["workspace", "outward", {}, false],
-  ["full", "outward", {}, true],
-])("at %s, a call that would %s with %j is allowed: %s", (level, effect, risk, allow) => {
-  expect(decideVerdict(level, effect, risk).allow).toBe(allow);
-});
 
 test.each([
   [99, [], "go"],

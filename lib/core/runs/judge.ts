@@ -1,0 +1,193 @@
+import { withdraw } from "@/lib/core/needs/needs";
+import type { Scope, Tx } from "@/lib/platform/ctx";
+import { Refusal } from "@/lib/platform/errors";
+import { mountedFiles } from "@/lib/platform/files/mounted";
+import { inside } from "@/lib/platform/files/paths";
+import { parseInput } from "@/lib/platform/operation";
+import { type Approval, approvalNeed, approvalOf, askApproval, termsOf } from "./approval";
+import { describeFinding, findingOf, outwardSteps, uncertainStep } from "./journal";
+import { inert } from "./markup";
+import { isExposed, permissionsNow } from "./permissions";
+import { commit, leave, type Next, type Piece } from "./piece";
+import { askWhether } from "./reconcile";
+import { folderOf } from "./run";
+import { TEXTS } from "./texts";
+import type { Tool, ToolCall, ToolResult } from "./tool";
+import type { OpenCall } from "./transcript";
+import { type Action, decideVerdict, narrowed, type Refuse, type Standing } from "./verdict";
+
+// Everything that stands between a model's call and its tool: the verdict, hooks, approvals and unknown outcomes.
+
+const REFUSED: Record<Refuse, string> = {
+  not_allowed: "Refused: the person's settings do not allow this tool. Go on without it.",
+  not_owner: "Refused: only the owner's agents may act on this machine. Go on without it.",
+  folder_read_only: "Refused: that folder is granted read-only. Write in your own folder instead.",
+  folder_revoked: "Refused: that folder is no longer granted. Go on without it.",
+  observing: "Not done, since this rule only observes. It is recorded as what you would do. Go on without it.",
+};
+const MOVED_ON = "Not run: it was waiting for the person, who has written instead. Read their message first.";
+const EXPIRED =
+  "Not run: the approval expired with no answer. That is no refusal. Do not ask again now; go on without it, and say what was left undone.";
+
+export type Judgement =
+  /** `target` is set for an outward call, which is journalled. `edited` says that the person changed its arguments. */
+  | { go: "run"; verdict: string; input: unknown; call: ToolCall; action: string; target?: string; edited: boolean }
+  | { go: "no"; verdict: string; state: "refused" | "expired"; output: ToolResult }
+  /** `wait` commits, and may find that there is nothing to wait for after all. */
+  | { go: "wait"; wait(): Promise<Next> };
+
+const no = (verdict: string, text: string): Judgement => ({ go: "no", verdict, state: "refused", output: { text } });
+
+export async function standingOf({ ctx, user, memory: { run, entries } }: Piece): Promise<Standing> {
+  const now = await permissionsNow(ctx, { ...run, holder: run.pins.holder });
+  const exposed = run.tainted || isExposed(entries);
+  return {
+    ...narrowed(run.pins, now),
+    always: now.always,
+    owner: user.owner,
+    unattended: run.pins.unattended,
+    exposed,
+  };
+}
+
+/** Models often send null for a field that they mean to leave out. */
+function argumentsOf({ arguments: text, broken }: OpenCall): unknown {
+  if (broken) throw new Refusal("invalid_input", `The arguments were not valid JSON (${broken}). Call it again.`);
+  return JSON.parse(text, (_key, value: unknown) => value ?? undefined);
+}
+
+function actionOf(tool: Tool, input: unknown, { folders }: Standing): Action {
+  const { effect = tool.effect, path = "", ...risk } = tool.risk?.(input) ?? {};
+  const [top] = inside("", path).split("/");
+  const folder = folders.find(({ name }) => top === `@${name}`)?.name;
+  // In a granted folder, what is deleted is the person's own and cannot be made again.
+  const deletes = folder !== undefined && risk.does === "delete";
+  return { ...risk, tool: tool.name, essential: tool.essential, effect: deletes ? "outward" : effect, folder };
+}
+
+function callOf(
+  piece: Piece,
+  { stepId }: OpenCall,
+  { folders, exposed }: Standing,
+  { folder: name }: Action,
+): ToolCall {
+  const { ctx, user, lease, memory } = piece;
+  const { run, room } = memory;
+  const folder = folderOf(run);
+  // Only the folder that the verdict was given is there to be reached.
+  const mounts = folders
+    .filter((each) => each.name === name)
+    .map(({ path }) => ({ at: `${folder}/@${name}`, folder: path }));
+  const signal = AbortSignal.any([piece.signal, lease.overdue]);
+  return { ctx: { ...ctx, files: mountedFiles(ctx.files, mounts) }, user, run, folder, stepId, room, exposed, signal };
+}
+
+/** The person has written something that the model has not read. An answer to another of its needs is not that. */
+async function movedOn(scope: Scope, { memory }: Piece): Promise<boolean> {
+  const where = { threadId: memory.run.threadId, seq: null, quiet: false, NOT: { key: { startsWith: "need:" } } };
+  return (await scope.db.entry.count({ where })) > 0;
+}
+
+/** Has the run wait with this call open. `open` asks the person, and says whether the answer is still to come. */
+async function held(piece: Piece, call: OpenCall, open: (tx: Tx) => Promise<boolean>): Promise<Judgement> {
+  if (await movedOn(piece.ctx, piece)) return no("moved_on", MOVED_ON);
+  const wait = (): Promise<Next> =>
+    commit(piece, async (tx) => {
+      piece.memory.tally = { ...piece.memory.tally, held: call.stepId };
+      return !(await movedOn(tx, piece)) && (await open(tx)) ? leave(tx, piece, "hold") : "go";
+    });
+  return { go: "wait", wait };
+}
+
+function unapproved({ kind, memory }: Piece, approval: Approval): Judgement | null {
+  if (approval.state === "withdrawn") return no("moved_on", MOVED_ON);
+  if (approval.state === "refused") {
+    const reason = approval.reason === null ? "" : ` They say: ${inert(approval.reason)}\n`;
+    return no("refused", `Refused by the person.${reason} Do not try the same by another way.`);
+  }
+  if (approval.state !== "expired") return null;
+  const { expiry } = termsOf(kind.foreground, memory.run.pins.unattended !== undefined);
+  const endings = {
+    go_on: undefined,
+    stop: { outcome: "stopped" },
+    fail: { outcome: "failed", fault: { code: "expired" } },
+  } as const;
+  return { go: "no", verdict: "expired", state: "expired", output: { text: EXPIRED, turning: endings[expiry] } };
+}
+
+/** No outward call starts while an earlier one's outcome is unknown: the person is asked about that one first. */
+async function untilKnown(piece: Piece, call: OpenCall, wasHeld: boolean): Promise<Judgement | null> {
+  const { ctx, user, memory } = piece;
+  if (await uncertainStep(ctx, memory.run)) {
+    return held(piece, call, async (tx) => {
+      const step = await uncertainStep(tx, memory.run);
+      if (step) await askWhether(tx, user, step);
+      return step !== undefined;
+    });
+  }
+  const [last] = wasHeld ? await outwardSteps(ctx, memory.run) : [];
+  const finding = last && findingOf(last);
+  if (!finding || finding.happened === false) return null;
+  return no("found_out", `Not run: first read this about your earlier call. ${inert(describeFinding(finding))}`);
+}
+
+async function repeats({ ctx, memory }: Piece, name: string, target: string): Promise<boolean> {
+  const last = (await outwardSteps(ctx, memory.run, { name, target })).find(({ state }) => state !== "failed");
+  const finding = last && findingOf(last);
+  return last?.state === "unknown" && !(finding?.happened === false && finding.by !== "model");
+}
+
+/** Decides what becomes of a call. It commits nothing, so several reads may be judged at once. */
+export async function judge(piece: Piece, standing: Standing, open: OpenCall, tool: Tool): Promise<Judgement> {
+  const { ctx, user } = piece;
+  const { run, tally } = piece.memory;
+  const wasHeld = tally.held === open.stepId;
+  const approval = wasHeld ? await approvalOf(ctx, user.id, open.stepId) : null;
+  const closed = approval && unapproved(piece, approval);
+  if (closed) return closed;
+
+  const edit = approval?.state === "approved" ? approval.edit : undefined;
+  const given = edit ?? argumentsOf(open);
+  const input = parseInput(tool.input, given);
+  const action = actionOf(tool, input, standing);
+  const target = action.effect === "outward" ? (action.target ?? "") : undefined;
+  const verdict = decideVerdict(standing, {
+    ...action,
+    repeats: target !== undefined && (await repeats(piece, tool.name, target)),
+  });
+  if (verdict.ruling === "refuse") return no(verdict.reason, REFUSED[verdict.reason]);
+  for (const hook of ctx.seams.hooks) {
+    const objection = await hook.beforeTool?.(ctx, run, tool.name, input);
+    if (objection) return no("hook", `Refused: ${objection}`);
+  }
+  const call = callOf(piece, open, standing, action);
+  await tool.vet?.(input, call);
+  const unknown = target !== undefined && (await untilKnown(piece, open, wasHeld && !approval));
+  if (unknown) return unknown;
+
+  const words = tool.action?.(input) ?? `${tool.name} ${JSON.stringify(given, null, 2)}`;
+  const approved = approval?.state === "approved";
+  if (approved || (verdict.ruling === "allow" && !approval))
+    return {
+      go: "run",
+      verdict: approved ? "approved" : verdict.reason,
+      input,
+      call,
+      action: words,
+      target,
+      edited: edit !== undefined,
+    };
+  return held(piece, open, async (tx) => {
+    const asked = { stepId: open.stepId, tool: tool.name, input: given, action: words, target: action.target };
+    if (verdict.ruling === "ask") await askApproval(tx, user, run, asked, verdict);
+    return (await approvalOf(tx, user.id, open.stepId))?.state === "open";
+  });
+}
+
+/** Called as a held call gets its result, after which its approval could only mislead. */
+export async function release(tx: Tx, piece: Piece, verdict: string | undefined): Promise<void> {
+  const { user, memory } = piece;
+  const reason = TEXTS[user.locale].withdrawn[verdict === "moved_on" ? "movedOn" : "notNeeded"];
+  await withdraw(tx, user.id, { subject: memory.run.threadId, kind: approvalNeed.name }, reason);
+  memory.tally = { ...memory.tally, held: null };
+}

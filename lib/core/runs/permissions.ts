@@ -1,0 +1,48 @@
+import { z } from "zod";
+import { Grant } from "@/lib/core/agents/grants";
+import { LEVELS } from "@/lib/core/agents/level";
+import { OWNER_LISTS, ToolLists } from "@/lib/core/agents/tool-lists";
+import type { Scope } from "@/lib/platform/ctx";
+import type { Entry } from "./transcript";
+import type { Folder, Permissions, Standing } from "./verdict";
+
+const Row = z.object({
+  level: z.enum(LEVELS),
+  agent: ToolLists,
+  owner: ToolLists.nullable(),
+  grants: z.array(Grant.extend({ holder: z.string() })),
+});
+
+type Worker = { userId: string; agentId: string; holder?: string };
+
+/** What holds now for an agent, or for a holder of its. One statement, since every tool call waits for it. */
+export async function permissionsNow(
+  { db }: Scope,
+  { userId, agentId, holder = "" }: Worker,
+): Promise<Permissions & Pick<Standing, "always">> {
+  const [found] = await db.$queryRaw<unknown[]>`
+    SELECT "level", "tools" AS "agent",
+      (SELECT s."value" FROM "Setting" s JOIN "User" u ON u."id" = s."userId"
+        WHERE u."owner" AND s."key" = ${OWNER_LISTS}) AS "owner",
+      to_json(ARRAY(SELECT g FROM "Grant" g WHERE g."userId" = ${userId} AND g."agentId" = ${agentId}
+        AND g."holder" IN ('', ${holder}) ORDER BY g."holder" DESC, g."name")) AS "grants"
+    FROM "Agent" WHERE "userId" = ${userId} AND "id" = ${agentId}`;
+  const { level, agent, owner, grants } = Row.parse(found);
+  const folders = grants
+    .filter(({ kind }) => kind === "folder")
+    // A rule may read its agent's folders, but writes only in those granted to it. Its own come first, and win a name.
+    .map(({ name, target, writable, ...grant }): Folder => {
+      return { name, path: target, access: writable && grant.holder === holder ? "write" : "read" };
+    })
+    .filter((folder, index, all) => all.findIndex(({ name }) => name === folder.name) === index);
+  const lists = [owner, agent].flatMap((each) => (each && (each.allow || each.ask.length > 0) ? [each] : []));
+  return { level, lists, folders, always: grants.filter(({ kind }) => kind === "always") };
+}
+
+/** Whether text from outside is in a thread, whichever of its runs read it. A summary may stand for some. */
+export function isExposed(entries: Entry[]): boolean {
+  return entries.some(({ body }) => {
+    if (body.role === "user") return body.untrusted === true || Boolean(body.files?.length);
+    return body.role === "summary" || (body.role === "tool" && body.text.includes("<untrusted>"));
+  });
+}

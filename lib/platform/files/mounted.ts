@@ -1,0 +1,60 @@
+import { realpath, stat } from "node:fs/promises";
+import { homedir } from "node:os";
+import { isAbsolute, relative, resolve, sep } from "node:path";
+import type { Config } from "../config";
+import { Refusal } from "../errors";
+import { localFiles } from "./local";
+import type { Files } from "./port";
+
+/** Reading these shows a process's environment, and with it the server's secrets. */
+const SYSTEM = ["/proc", "/sys", "/dev"];
+
+function within(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+}
+
+function refused(en: string, zh: string): Refusal {
+  return new Refusal("invalid_input", `path: ${en}`, zh);
+}
+
+/** The real path of a folder as a person typed or pasted it. Refuses one through which Errand's own data could be reached. */
+export async function grantableFolder(config: Pick<Config, "dataDir" | "lastingDisk">, typed: string): Promise<string> {
+  if (!config.lastingDisk)
+    throw refused("this server has no lasting disk.", "这台服务器没有持久的磁盘，不能授权文件夹。");
+  const path = typed
+    .trim()
+    .replace(/^["'“](.*)["'”]$/, "$1")
+    .replace(/^[~～](?=$|[\\/])/, homedir);
+  if (!isAbsolute(path))
+    throw refused("give the whole path, such as ~/Documents.", "请填写完整路径，例如 ~/Documents。");
+  const real = await realpath(path).catch(() => null);
+  if (!real || !(await stat(real)).isDirectory())
+    throw refused("the server has no such folder.", "服务器上没有这个文件夹。");
+  const data = await realpath(config.dataDir).catch(() => resolve(config.dataDir));
+  if ([data, ...SYSTEM].some((kept) => within(kept, real) || within(real, kept))) {
+    throw refused(
+      "it overlaps Errand's data folder or the system's. Choose a narrower one.",
+      "这个文件夹与 Errand 的数据目录或系统目录有重叠，请选一个范围更小的。",
+    );
+  }
+  return real;
+}
+
+/** `files`, with folders of this machine at some of its paths. What may be written there is for the verdict to say. */
+export function mountedFiles(files: Files, mounts: { at: string; folder: string }[]): Files {
+  if (mounts.length === 0) return files;
+  function route(path: string): [Files, string] {
+    const mount = mounts.find(({ at }) => path === at || path.startsWith(`${at}/`));
+    return mount ? [localFiles(mount.folder), path.slice(mount.at.length + 1)] : [files, path];
+  }
+  const on = <T>(path: string, use: (port: Files, path: string) => Promise<T>): Promise<T> => use(...route(path));
+  return {
+    read: (path) => on(path, (port, place) => port.read(place)),
+    write: (path, content) => on(path, (port, place) => port.write(place, content)),
+    swap: (path, expected, content) => on(path, (port, place) => port.swap(place, expected, content)),
+    stat: (path) => on(path, (port, place) => port.stat(place)),
+    list: (path) => on(path, (port, place) => port.list(place)),
+    remove: (path) => on(path, (port, place) => port.remove(place)),
+  };
+}
