@@ -127,9 +127,10 @@ async function makeOwnersThings() {
 /** Valid for every operation that takes an id, so that only the check of the owner can refuse it. */
 function fields() {
   const { agentId, providerId, messageId, runId } = owned;
-  const words = { name: "mine", title: "mine", goal: "mine", content: "mine", option: 1, budgetUsd: 5 };
+  const words = { name: "mine", title: "mine", goal: "mine", content: "mine", budgetUsd: 5 };
   const model = { providerId, baseUrl: stage.model.url, url: stage.site.url, model: { name: "mine", providerId } };
-  const rule = { kind: "reminder", text: "mine", schedule: FAR_OFF, runId };
+  // As an answer, the text chooses the first option.
+  const rule = { kind: "reminder", text: "1", schedule: FAR_OFF, runId };
   return { ...words, ...model, ...rule, agentId, to: `agent:${agentId}`, replyTo: messageId };
 }
 

@@ -55,7 +55,7 @@ test("a watch is made with a preview, observes, starts acting, and is paused and
     expect(stage.model.turnsOf(words)).toHaveLength(1);
     priceIs(199);
     await button(page, "Run now").click();
-    await expect(page.getByRole("img", { name: "2 values, from 259 to 199" })).toBeVisible();
+    await expect(page.getByRole("img", { name: "3 values, from 259 to 199" })).toBeVisible();
     await page.getByText("Steps", { exact: true }).first().click();
     await expect(page.getByText("Asked the model")).toBeVisible();
     await expect(button(page, "Start acting")).toBeVisible();

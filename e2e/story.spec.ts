@@ -109,8 +109,7 @@ test("from a first start to a result, and on from there", async ({ page, stage }
     await page.goBack();
     await send(WATCH.zh.request);
     await expect(messages.last()).toContainText(/每天 08:00（Asia\/Shanghai）.*259/);
-    await page.getByRole("link", { name: "规则", exact: true }).click();
-    await page.getByRole("link", { name: WATCH.zh.text }).click();
+    await page.getByRole("link", { name: "查看规则" }).click();
     for (const outcomes of [["无需通知"], ["无需通知", "无需通知"], ["已发送", "无需通知", "无需通知"]]) {
       await page.getByRole("button", { name: "立即运行" }).click();
       await expect(page.locator("#runs [data-status]")).toHaveText(outcomes);

@@ -12,7 +12,7 @@ import {
 } from "@/lib/features/rules/operations";
 import { type PageReading, previewPages } from "@/lib/features/rules/pages";
 import { type Estimate, estimateRule } from "@/lib/features/rules/preview";
-import { type FiringDetails, getFiring } from "@/lib/features/rules/views";
+import { type Firing, type FiringDetails, getFiring } from "@/lib/features/rules/views";
 import type { ById } from "@/lib/platform/operation";
 
 type Answer<Value = object> = Promise<ActionResult<Value>>;
@@ -37,7 +37,7 @@ export async function deleteRuleAction(input: ById): Answer {
   return act(deleteRule, input);
 }
 
-export async function runRuleAction(input: ById): Answer {
+export async function runRuleAction(input: ById): Answer<Firing> {
   return act(runRule, input);
 }
 

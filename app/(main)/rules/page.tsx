@@ -12,9 +12,13 @@ import { List, Row } from "@/app/_ui/row";
 import { Time } from "@/app/_ui/time";
 import type { Agent } from "@/lib/core/agents/agents";
 import { listRules, type Rule } from "@/lib/features/rules/views";
+import { clip } from "@/lib/platform/text";
 import { loadAgents } from "../load";
 import { PausedAgents } from "../paused-agents";
 import { Facts } from "./facts";
+
+/** About what the two lines of a row hold. */
+const TITLE_LENGTH = 160;
 
 export async function generateMetadata(): Promise<Metadata> {
   return { title: (await getTranslations("common.nav"))("rules") };
@@ -27,7 +31,7 @@ function Rules({ rules, agents }: { rules: Rule[]; agents: Agent[] }): ReactNode
         <Row
           key={rule.id}
           href={`/rules/${rule.id}`}
-          title={rule.title}
+          title={clip(rule.text, TITLE_LENGTH)}
           detail={
             <>
               <span className="w-full">{rule.description}</span>

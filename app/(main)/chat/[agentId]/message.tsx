@@ -87,7 +87,7 @@ function Bubble({ agentId, onReveal, said, beside }: Place & { said: Said; besid
 const SOURCE =
   "-mt-2 -mb-1.5 flex min-h-11 w-fit max-w-full items-center gap-1 rounded-md text-sm font-medium text-muted desk:my-0 desk:min-h-7";
 
-/** Heads a message with the task or rule that it came from. */
+/** Leads to the task or rule that a message is from or about. */
 function Source({ href, icon, children }: { href: string | null; icon?: ReactNode; children: string }): ReactNode {
   const name = (
     <>
@@ -125,7 +125,8 @@ function sourceOf({ class: kind, text, task, ruleId }: MessageItem): { href: str
 }
 
 function AgentWords({ agentId, message }: { agentId: string; message: MessageItem }): ReactNode {
-  const { text, files, need } = message;
+  const t = useTranslations("chat");
+  const { text, files, need, ruleId } = message;
   const source = sourceOf(message);
   const [words = "", ...receipts] =
     message.class === "reply" ? text.split(RECEIPT) : [source ? text.replace(TITLE, "") : text];
@@ -140,6 +141,11 @@ function AgentWords({ agentId, message }: { agentId: string; message: MessageIte
           <Prose agentId={agentId} text={line} />
         </div>
       ))}
+      {message.class === "reply" && ruleId && (
+        <div className="mt-1">
+          <Source href={`/rules/${ruleId}`}>{t("openRule")}</Source>
+        </div>
+      )}
       <Files agentId={agentId} files={files.filter((file) => !embedded.includes(nameOf(file)))} className="mt-3" />
       {need && (
         <div className="mt-3">

@@ -2,34 +2,55 @@
 
 import { Pause, Play, Zap } from "lucide-react";
 import { useTranslations } from "next-intl";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { Button } from "@/app/_ui/button";
 import { Markdown } from "@/app/_ui/markdown";
 import { Notice } from "@/app/_ui/notice";
+import { StatusChip } from "@/app/_ui/status-chip";
 import { useAction } from "@/app/_ui/use-action";
-import type { Rule } from "@/lib/features/rules/views";
+import type { Firing, Rule } from "@/lib/features/rules/views";
 import { pauseRuleAction, resumeRuleAction, runRuleAction } from "../actions";
 import { useSaved } from "../saved";
 
-export function Controls({ id, state }: Pick<Rule, "id" | "state">): ReactNode {
+const MOVES = {
+  pause: { action: pauseRuleAction, icon: <Pause /> },
+  resume: { action: resumeRuleAction, icon: <Play /> },
+};
+
+export type Move = keyof typeof MOVES;
+
+type Props = { id: string; move: Move | null; runs: Pick<Firing, "id" | "outcome">[] };
+
+export function Controls({ id, move, runs }: Props): ReactNode {
   const t = useTranslations("rules");
-  const paused = state === "paused";
   const running = useAction(runRuleAction);
-  const turning = useAction(paused ? resumeRuleAction : pauseRuleAction);
-  const error = running.error ?? turning.error;
+  const moving = useAction((chosen: Move) => MOVES[chosen].action({ id }));
+  const [startedId, setStartedId] = useState("");
+  const started = runs.find((run) => run.id === startedId);
+  const error = running.error ?? moving.error;
+
+  async function runNow(): Promise<void> {
+    const result = await running.run({ id });
+    setStartedId(result.ok ? result.value.id : "");
+  }
+
   return (
     <>
-      <div className="flex flex-wrap gap-2">
-        <Button pending={running.pending} onClick={() => running.run({ id })}>
+      <div className="flex flex-wrap items-center gap-2">
+        <Button pending={running.pending} onClick={runNow}>
           <Zap />
           {t("run")}
         </Button>
-        {state !== "ended" && (
-          <Button pending={turning.pending} onClick={() => turning.run({ id })}>
-            {paused ? <Play /> : <Pause />}
-            {t(paused ? "resume" : "pause")}
+        {move && (
+          <Button pending={moving.pending} onClick={() => moving.run(move)}>
+            {MOVES[move].icon}
+            {t(move)}
           </Button>
         )}
+        {/* The log may be out of sight. */}
+        <span aria-live="polite" className="ms-1 flex">
+          {started && <StatusChip status={started.outcome} />}
+        </span>
       </div>
       {error && <Notice tone="danger">{error}</Notice>}
     </>

@@ -24,6 +24,8 @@ function Message({ text, plain }: { text: string; plain: boolean }): ReactNode {
 function Entry({ rule, firing }: { rule: Rule; firing: Firing }): ReactNode {
   const t = useTranslations("rules.log");
   const { id, outcome, message, reason, wouldDo, value, costUsd, unpricedTokens, taskId, hasSteps, dueAt } = firing;
+  // Unchanged pages end a run before its first step.
+  const idle = (outcome === "silent" || outcome === "would_stay_silent") && reason && costUsd + unpricedTokens === 0;
   return (
     <li className="flex flex-col gap-1 py-3 text-sm first:pt-0 last:pb-0">
       <div className="flex items-start justify-between gap-3 text-xs text-muted tabular-nums">
@@ -55,7 +57,7 @@ function Entry({ rule, firing }: { rule: Rule; firing: Firing }): ReactNode {
           <ChevronRight className="size-3.5" />
         </Link>
       )}
-      {hasSteps && !taskId && <FiringSteps id={rule.id} runId={id} version={`${outcome} ${costUsd}`} />}
+      {hasSteps && !taskId && !idle && <FiringSteps id={rule.id} runId={id} version={`${outcome} ${costUsd}`} />}
     </li>
   );
 }

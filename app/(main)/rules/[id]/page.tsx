@@ -10,22 +10,30 @@ import { DeleteButton } from "@/app/_ui/delete-button";
 import { Page, PageHeader, Section } from "@/app/_ui/frame";
 import { HeaderTools } from "@/app/_ui/header-tools";
 import { readPage } from "@/app/_ui/pager";
-import { getRuleDetails, listFirings } from "@/lib/features/rules/views";
+import { getRuleDetails, listFirings, type RuleDetails } from "@/lib/features/rules/views";
 import { loadAgents, loadConversations } from "../../load";
 import { PausedAgents } from "../../paused-agents";
 import { deleteRuleAction } from "../actions";
 import { Facts } from "../facts";
 import { About } from "./about";
 import { Chart } from "./chart";
-import { Confirmation, Controls } from "./controls";
+import { Confirmation, Controls, type Move } from "./controls";
 import { Log } from "./log";
 
 type Props = { params: Promise<{ id: string }>; searchParams: Promise<{ page?: string }> };
+
+const LONGEST_HEADING = 80;
 
 const loadRule = cache((id: string) => load(getRuleDetails, { id }));
 
 export async function generateMetadata({ params }: Props): Promise<Metadata> {
   return { title: (await loadRule((await params).id)).title };
+}
+
+function moveOf({ state, needs }: RuleDetails): Move | null {
+  if (state === "active") return "pause";
+  // The need has a Resume of its own.
+  return state === "paused" && !needs.some(({ kind }) => kind === "rule_paused") ? "resume" : null;
 }
 
 export default async function RulePage({ params, searchParams }: Props): Promise<ReactNode> {
@@ -37,6 +45,7 @@ export default async function RulePage({ params, searchParams }: Props): Promise
     loadConversations(),
     readPage((await searchParams).page, (paging) => load(listFirings, { id, ...paging })),
   ]);
+  const heading = text.length <= LONGEST_HEADING && !text.includes("\n") ? text : title;
   const agent = agents.find((each) => each.id === rule.agentId);
   const channel = conversations.find((each) => each.id === rule.conversationId)?.channel;
   return (
@@ -44,7 +53,7 @@ export default async function RulePage({ params, searchParams }: Props): Promise
       <div className="relative">
         <PageHeader
           back={{ href: "/rules", label: t("common.nav.rules") }}
-          title={title}
+          title={heading}
           description={
             <div className="flex flex-wrap items-center gap-x-3 text-xs">
               <Facts rule={rule} agents={agents} />
@@ -61,13 +70,17 @@ export default async function RulePage({ params, searchParams }: Props): Promise
       {agent && kind !== "reminder" && state !== "ended" && <PausedAgents agents={[agent]} />}
       <div className="-mt-3 flex flex-col gap-5">
         <Confirmation {...{ id, state, mode }} />
-        {text !== title && <p className="whitespace-pre-wrap">{text}</p>}
-        {rule.needs.map((need) => (
-          <Asked key={need.id} need={need} />
-        ))}
+        {text !== heading && <p className="whitespace-pre-wrap">{text}</p>}
         <About rule={rule} place={{ channel, agent: agent?.name }} />
-        <Controls id={id} state={state} />
+        <Controls
+          id={id}
+          move={moveOf(rule)}
+          runs={firings.items.map((run) => ({ id: run.id, outcome: run.outcome }))}
+        />
       </div>
+      {rule.needs.map((need) => (
+        <Asked key={need.id} need={need} />
+      ))}
       {values.length > 1 && <Chart values={values} zone={schedule.timezone} />}
       <Log rule={rule} firings={firings} />
       {kind !== "reminder" && (

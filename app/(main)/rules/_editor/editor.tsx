@@ -12,6 +12,7 @@ import { Notice } from "@/app/_ui/notice";
 import { Segmented } from "@/app/_ui/segmented";
 import { useUploads } from "@/app/_ui/uploads";
 import { useAction } from "@/app/_ui/use-action";
+import { ZoneField } from "@/app/_ui/zone-field";
 import type { Agent } from "@/lib/core/agents/agents";
 import type { Provider } from "@/lib/core/agents/providers";
 import type { Kind } from "@/lib/features/rules/fields";
@@ -108,8 +109,13 @@ export function Editor({ rule, agents, conversations, providers, ...given }: Pro
         <PageFields pages={draft.pages} most={given.mostPages} onChange={(pages) => change({ pages })} />
       )}
       {kind === "task" && <FileFields draft={draft} uploads={uploads} onChange={change} />}
-      <ScheduleFields when={draft.when} zones={given.zones} onChange={(when) => change({ when })} />
+      <ScheduleFields when={draft.when} onChange={(when) => change({ when })} />
       <Preview draft={draft} rule={rule} rescheduled={changes?.schedule !== undefined} />
+      <ZoneField
+        zones={given.zones}
+        value={draft.when.timezone}
+        onChange={(timezone) => change({ when: { ...draft.when, timezone } })}
+      />
       <Destination {...{ draft, agents, conversations, uploading }} fixed={rule !== undefined} onChange={change} />
       {(kind !== "reminder" || start.mode === "observe") && (
         <Switch

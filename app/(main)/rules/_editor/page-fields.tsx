@@ -60,7 +60,7 @@ function PageRow({ page, number, onChange, onRemove }: RowProps): ReactNode {
       <IconButton label={t("removePage", { number })} onClick={onRemove}>
         <X />
       </IconButton>
-      <div aria-live="polite" className="col-span-full min-w-0">
+      <div aria-live="polite" className="col-span-full min-w-0 *:mb-2">
         {tested?.page === page && tested.reading && <Reading {...tested.reading} />}
       </div>
     </div>

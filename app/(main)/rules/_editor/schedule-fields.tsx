@@ -2,7 +2,6 @@ import { useFormatter, useTranslations } from "next-intl";
 import type { ComponentProps, ReactNode } from "react";
 import { Field, Input, Select } from "@/app/_ui/field";
 import { CHOICE } from "@/app/_ui/segmented";
-import { ZoneField } from "@/app/_ui/zone-field";
 import type { When } from "./draft";
 
 const TYPES: When["type"][] = ["once", "daily", "weekdays", "workdays", "weekly", "every", "cron"];
@@ -48,9 +47,9 @@ function Days({ days, onChange }: { days: number[]; onChange(days: number[]): vo
   );
 }
 
-type Props = { when: When; zones: string[]; onChange(when: When): void };
+type Props = { when: When; onChange(when: When): void };
 
-export function ScheduleFields({ when, zones, onChange }: Props): ReactNode {
+export function ScheduleFields({ when, onChange }: Props): ReactNode {
   const t = useTranslations("rules.editor");
   const name = typedField(when);
   const change = (part: Partial<When>): void => onChange({ ...when, ...part });
@@ -74,9 +73,6 @@ export function ScheduleFields({ when, zones, onChange }: Props): ReactNode {
         />
       </Field>
       {when.type === "weekly" && <Days days={when.days} onChange={(days) => change({ days })} />}
-      <div className="sm:col-span-2">
-        <ZoneField zones={zones} value={when.timezone} onChange={(timezone) => change({ timezone })} />
-      </div>
     </div>
   );
 }
