@@ -66,7 +66,7 @@ export function draftOf(rule: Common & Options & { schedule: Schedule }, now: Da
 }
 
 /** With `stored`, an interval that is unchanged goes on counting from where it did. */
-export function scheduleOf(when: When, stored?: Schedule): ScheduleInput {
+function scheduleOf(when: When, stored?: Schedule): ScheduleInput {
   const { type, timezone, at, time, days, expression } = when;
   if (type === "once") return { type, timezone, at };
   if (type === "weekly") return { type, timezone, time, days };
