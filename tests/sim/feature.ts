@@ -1,0 +1,26 @@
+import type { Person } from "./people";
+import type { Sim } from "./sim";
+
+export type Action = {
+  name: string;
+  weight: number;
+  /** Sends requests and returns without waiting for them. Falsy if the person has nothing to do it to. */
+  run(person: Person): unknown;
+};
+
+/** What a feature adds to a simulation. It is made afresh for each seed. */
+export type Feature = (sim: Sim) => {
+  actions?: Action[];
+  /** Runs after every transaction, for what must hold at all times. */
+  watch?(): Promise<void>;
+  /** Once the faults have stopped, does what only a person can. It is called again for as long as it returns true. */
+  unblock?(): Promise<boolean>;
+  /** Run at the end. Each yields a line for everything that is wrong. */
+  checks?: Record<string, () => Iterable<string> | AsyncIterable<string>>;
+};
+
+/** The items that have the same key as an earlier one. */
+export function repeats<T>(items: T[], keyOf: (item: T) => string): T[] {
+  const keys = items.map(keyOf);
+  return items.filter((_, at) => keys.indexOf(keys[at] ?? "") < at);
+}

@@ -1,0 +1,91 @@
+import { sendMessage } from "@/lib/features/chat/receive";
+import { call, say } from "../../fakes/model/replies";
+import { type Feature, repeats } from "../feature";
+import { type Person, tagsIn } from "../people";
+import { isAccepted } from "../requests";
+import { inTurn, type Script, tagStarting } from "../services/model";
+import type { Sim } from "../sim";
+
+const NOTED = /^Noted: [^.]*\./;
+
+/** Names every message of the person's since its last reply. */
+export const noted: Script = ({ turn: { messages } }) => {
+  const last = messages.findLastIndex(({ role, calls }) => role === "assistant" && calls.length === 0);
+  const tags = messages.slice(last + 1).map(tagStarting);
+  return say(`Noted: ${tags.filter(Boolean).join(" ")}.`);
+};
+
+export function talk(sim: Sim, person: Person, agentId: string, script: Script) {
+  const tag = sim.newWork({ kind: "chat", person, agentId }, script);
+  // The chat page gives a message its own key, where a program gives the request one.
+  const key = sim.world.random.pick([tag, undefined]);
+  return sim.requests.send(person, sendMessage, { to: `agent:${agentId}`, content: `${tag} hello`, key });
+}
+
+export const chat: Feature = (sim) => {
+  const { world, requests } = sim;
+  const { db, random } = world;
+  const anyAgent = (person: Person) => random.pick(person.agents).id;
+  const write = call("file_write", { path: "notes.md", content: "A note." });
+  const replies = () => db.message.findMany({ where: { class: "reply" }, orderBy: { seq: "asc" } });
+  const answeredBy = ({ text }: { text: string }) => tagsIn(NOTED.exec(text)?.[0] ?? "");
+
+  return {
+    actions: [
+      {
+        name: "chat",
+        weight: 3,
+        run: (person) => talk(sim, person, anyAgent(person), random.chance(0.7) ? noted : inTurn(write, noted)),
+      },
+      {
+        name: "give a command",
+        weight: 1,
+        run(person) {
+          const content = random.pick(["/stop", "/stop", "/new", "/tasks", "/needs"]);
+          return requests.send(person, sendMessage, { to: `agent:${anyAgent(person)}`, content });
+        },
+      },
+    ],
+
+    checks: {
+      async *"an accepted message has its reply or a visible failure"() {
+        const all = await db.message.findMany({ orderBy: { seq: "asc" } });
+        const expired = (await db.need.findMany({ where: { state: "expired" } })).map(({ id }) => id);
+        /** A reply, a failure, a stop, or a card that shows as expired. */
+        const endsTurn = ({ text, key, class: type, needId }: (typeof all)[number]) =>
+          NOTED.test(text) ||
+          key.startsWith("run:") ||
+          /^\/(stop|new)$/.test(text) ||
+          (type === "reply" && expired.includes(needId ?? ""));
+        for (const { input, output } of requests.of(sendMessage).filter(isAccepted)) {
+          const message = all.find(({ id }) => id === output?.id);
+          if (!message) yield `"${input.content}" was not kept`;
+          if (!message || input.replyTo) continue;
+          const later = all.filter(
+            ({ conversationId, seq }) => conversationId === message.conversationId && seq > message.seq,
+          );
+          const [tag] = tagsIn(message.text);
+          if (!tag) {
+            if (!later.some(({ key }) => key === `reply:${message.id}`)) yield `${message.text} got no reply`;
+            continue;
+          }
+          // The turn that was under way may end first.
+          const endings = later.filter(endsTurn);
+          const settled = endings.slice(0, 2).some((end) => !NOTED.test(end.text) || answeredBy(end).includes(tag));
+          if (!settled) yield `${tag} got neither`;
+          world.count("chat messages");
+        }
+      },
+
+      async *"a message is taken and answered once"() {
+        const heard = await db.message.findMany({ where: { class: "inbound" } });
+        for (const tag of repeats(
+          heard.flatMap(({ text }) => tagsIn(text)),
+          String,
+        ))
+          yield `${tag} was stored twice`;
+        for (const tag of repeats((await replies()).flatMap(answeredBy), String)) yield `${tag} was answered twice`;
+      },
+    },
+  };
+};

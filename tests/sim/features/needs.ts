@@ -1,0 +1,63 @@
+import { answerNeed, listNeeds, type Need } from "@/lib/core/needs/needs";
+import type { Feature } from "../feature";
+import type { Person } from "../people";
+import { isAccepted } from "../requests";
+import type { Sim } from "../sim";
+
+/** The accepted answers to needs of a kind, each with the need as the person saw it. */
+export function answersTo({ requests }: Sim, kind: string) {
+  const seen = requests.of(listNeeds).flatMap(({ output }) => output ?? []);
+  return requests
+    .of(answerNeed)
+    .filter(isAccepted)
+    .flatMap((request) => {
+      const need = seen.find(({ id }) => id === request.input.id);
+      return need?.kind === kind ? { ...request, need, option: request.input.option } : [];
+    });
+}
+
+export const needs: Feature = ({ world: { random }, people, requests, newTag }) => {
+  const inWords = (person: Person, { id }: Need) => ({ id, text: `${newTag(person)} is my answer` });
+
+  function answer(person: Person, need: Need) {
+    const { id, options, acceptsText } = need;
+    const typed = options.length === 0 || (acceptsText && random.chance(0.2));
+    const option = random.chance(0.4) ? 1 : random.between(1, options.length);
+    return requests.send(person, answerNeed, typed ? inWords(person, need) : { id, option });
+  }
+
+  return {
+    actions: [
+      {
+        name: "answer a need",
+        weight: 14,
+        async run(person) {
+          const need = random.pick(await requests.look(person, listNeeds));
+          // As from a second tab.
+          if (need && random.chance(0.15)) answer(person, need);
+          return need && answer(person, need);
+        },
+      },
+    ],
+
+    /** Takes the second option, which ends the matter where the first would try again. */
+    async unblock() {
+      let any = false;
+      for (const person of people) {
+        for (const need of await requests.look(person, listNeeds)) {
+          const option = Math.min(need.options.length, 2);
+          requests.send(person, answerNeed, option > 0 ? { id: need.id, option } : inWords(person, need));
+          any = true;
+        }
+      }
+      return any;
+    },
+
+    checks: {
+      *"a need is answered once"() {
+        const ids = requests.of(answerNeed).flatMap((request) => (isAccepted(request) ? [request.input.id] : []));
+        for (const [at, id] of ids.entries()) if (ids.indexOf(id) < at) yield `need ${id} took two answers`;
+      },
+    },
+  };
+};

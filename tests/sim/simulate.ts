@@ -1,0 +1,98 @@
+import { createHash } from "node:crypto";
+import type { PrismaClient } from "@/lib/platform/db/generated/client";
+import { emptyDatabase } from "./database";
+import type { Feature } from "./feature";
+import { FEATURES } from "./features/all";
+import { shiftDate } from "./hosts";
+import { seedIds } from "./random";
+import { createScheduler } from "./scheduler";
+import { createSim, type Sim } from "./sim";
+import { createWorld, HOUR, MINUTE, SECOND, type World } from "./world";
+
+const ACTIONS = 14;
+/** Longer than any wait between the product's own retries. */
+const HORIZON_MS = 70 * SECOND;
+const MOST_ROUNDS = 25;
+
+type Parts = ReturnType<Feature>[];
+type Scheduler = ReturnType<typeof createScheduler>;
+
+async function letTimeGo(world: World, scheduler: Scheduler) {
+  const { random, faults } = world;
+  await scheduler.work(random.pick([0, 5, 20, 60, 200]));
+  await scheduler.pass(random.pick([0, 0, 0, 0, 1, 8, 8, 30, 30, 70, 70, 15 * 60]) * SECOND);
+  if (faults.strikes("sleep")) {
+    const ms = random.pick([2 * MINUTE, 40 * MINUTE, 3 * HOUR, 13 * HOUR]);
+    world.elapsed += ms;
+    shiftDate(world, ms);
+  }
+  if (faults.strikes("clock jumps forward")) shiftDate(world, random.pick([25 * SECOND, 11 * MINUTE, HOUR]));
+  if (faults.strikes("clock jumps back")) shiftDate(world, -random.pick([25 * SECOND, 11 * MINUTE, HOUR]));
+}
+
+async function storm({ world, people }: Sim, parts: Parts, scheduler: Scheduler) {
+  const { random } = world;
+  // Each seed has its own habits, so that some do one thing often.
+  const actions = parts
+    .flatMap((part) => part.actions ?? [])
+    .map((action) => ({ ...action, weight: action.weight * random.pick([0.3, 1, 1, 3]) }));
+  for (let left = ACTIONS; left > 0 && world.violations.length === 0; ) {
+    const action = random.weighted(actions);
+    const person = random.pick([people[0], random.pick(people)]) as Sim["people"][number];
+    if (!(await action.run(person))) continue;
+    world.note(`^ ${action.name}`);
+    world.count(`action: ${action.name}`);
+    left--;
+    await scheduler.calm();
+    await letTimeGo(world, scheduler);
+  }
+}
+
+/** With no more faults and one sweep, everything must come to its end. */
+async function clearUp({ world, driver }: Sim, parts: Parts, scheduler: Scheduler) {
+  world.faults.stop();
+  world.note("The faults stop");
+  await scheduler.drain(0);
+  // What was booked before the clock went back is not late until that time comes again.
+  await scheduler.pass(world.latest - world.now);
+  driver.sweep();
+  for (let round = 0; round < MOST_ROUNDS; round++) {
+    await scheduler.drain(HORIZON_MS);
+    let busy = false;
+    for (const part of parts) {
+      busy = (await part.unblock?.()) || busy;
+      await scheduler.calm();
+    }
+    if (!busy) return;
+  }
+  world.violate("nothing is stuck", `people still have to act after ${MOST_ROUNDS} rounds`);
+}
+
+async function play(world: World) {
+  const sim = await createSim(world);
+  const parts = FEATURES.map((feature) => feature(sim));
+  const scheduler = createScheduler(world, sim.driver, async () => {
+    for (const part of parts) await part.watch?.();
+  });
+  await storm(sim, parts, scheduler);
+  if (world.violations.length === 0) await clearUp(sim, parts, scheduler);
+  // The checks expect finished work, so after an early end they would only add noise.
+  if (world.violations.length > 0) return;
+  for (const [name, check] of parts.flatMap(({ checks = {} }) => Object.entries(checks)))
+    for await (const detail of check()) world.violate(name, detail);
+}
+
+export type Outcome = Awaited<ReturnType<typeof simulate>>;
+
+/** Plays one seed. It empties the database first. */
+export async function simulate(db: PrismaClient, seed: number) {
+  await emptyDatabase(db);
+  const world = createWorld(seed, db);
+  const restoreIds = seedIds(seed);
+  await play(world)
+    .catch((error) => world.violate("the simulation ends", String(error?.stack ?? error)))
+    .finally(restoreIds);
+  const { trace, violations, reached, step: steps, faults } = world;
+  const hash = createHash("sha256").update(trace.join("\n")).digest("hex").slice(0, 16);
+  return { seed, violations, trace, hash, steps, reached, faults: faults.counts };
+}
