@@ -14,7 +14,7 @@ import { chatKind, timeContext } from "@/lib/features/chat/kind";
 import { errandGuide } from "@/lib/features/chat/prompts";
 import { ruleChatTools } from "@/lib/features/rules/chat-tools";
 import { checkKind } from "@/lib/features/rules/check";
-import { rulesJob } from "@/lib/features/rules/due";
+import { ruleJobs } from "@/lib/features/rules/due";
 import { ruleNeeds } from "@/lib/features/rules/needs";
 import { checkReport } from "@/lib/features/rules/report";
 import { ruleSponsor } from "@/lib/features/rules/task";
@@ -31,7 +31,7 @@ import { transact } from "@/lib/platform/db/transact";
 import { pruneReceipts } from "@/lib/platform/receipts";
 
 const SEAMS: Seams = {
-  jobs: [...runJobs, ...outboxJobs, ...needJobs, rulesJob, pruneReceipts, pruneThrottle],
+  jobs: [...runJobs, ...outboxJobs, ...needJobs, ...ruleJobs, pruneReceipts, pruneThrottle],
   adapters: [webAdapter],
   needKinds: [questionNeed, budgetNeed, failureNeed, undeliveredNeed, approvalNeed, reconcileNeed, ...ruleNeeds],
   runKinds: [chatKind, taskKind, checkKind],

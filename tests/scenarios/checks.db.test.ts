@@ -88,11 +88,7 @@ describe.each(DRIVERS)("a check on %s", (driver) => {
     w.site.pages["/more"] = dropped;
     const rule = await w.make("check", "kettle", { schedule: daily(), pages: [{ url: `${w.site.url}/x` }] });
     const lost = cut(say("…"), "reset");
-    w.model.task(
-      "kettle",
-      attempts(lost, lost, lost, lost, call("web_read", { url: `${w.site.url}/more` })),
-      found("¥199"),
-    );
+    w.model.task("kettle", attempts(lost, lost, call("web_read", { url: `${w.site.url}/more` })), found("¥199"));
     const retry = async () => {
       await w.settled();
       expect(await w.runs(rule)).toMatchObject([{ outcome: "running" }]);
@@ -102,15 +98,15 @@ describe.each(DRIVERS)("a check on %s", (driver) => {
     await w.until(() => w.site.visits[1]);
     await w.settled();
     w.site.pages["/x"] = shop("¥199");
-    for (let n = 0; n < 5; n++) await retry();
+    for (let n = 0; n < 3; n++) await retry();
     await w.settled();
     w.site.pages["/more"] = shop("¥199");
     await retry();
     expect((await w.ended(rule, 1)).outcome).toBe("sent");
-    expect((await w.asked("kettle", 6)).messages.at(-1)?.text).toContain("¥199");
+    expect((await w.asked("kettle", 4)).messages.at(-1)?.text).toContain("¥199");
 
     w.site.pages["/x"] = dropped;
-    await w.advance(60_000);
+    await w.advance(80_000);
     expect(await w.run(rule)).toMatchObject({ outcome: "failed", reason: expect.stringContaining("connection") });
   });
 

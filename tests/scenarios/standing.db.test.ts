@@ -180,8 +180,8 @@ describe.each(DRIVERS)("paused background work on %s", (driver) => {
       await w.settled();
     }
     expect(await w.runs(check)).toMatchObject([
-      { outcome: "skipped", reason: "Background work was paused." },
       { outcome: "running" },
+      { outcome: "skipped", reason: "Background work was paused." },
     ]);
     await w.at("2027-01-25T09:00:00");
     await w.hears("Pills");

@@ -135,6 +135,9 @@ export const createAgent: Command<Partial<AgentSettings> & { id?: string; name: 
 export const updateAgent: Command<Partial<AgentSettings> & ById, Agent> = command(
   Settings.partial().extend({ id: z.string().max(100) }),
   async (tx, user, { id, ...changes }) => {
+    // Jobs before the user, which is the order in which their own commits lock.
+    for (const job of tx.seams.jobs)
+      if (job.onResume && changes.backgroundPaused === false) await wake(tx, job, user.id);
     await lockUser(tx, user.id);
     const before = await requireAgent(tx, user.id, id);
     await check(tx, user, changes);
@@ -146,7 +149,6 @@ export const updateAgent: Command<Partial<AgentSettings> & ById, Agent> = comman
     } = changes;
     const data = { ...rest, models: { model, fallbackModel, visionModel } };
     if (changes.maxRunningTasks || changes.backgroundPaused !== undefined) await wake(tx, "queue", user.id);
-    if (before.backgroundPaused && changes.backgroundPaused === false) await wake(tx, "unhold", user.id);
     return agentOf(await tx.db.agent.update({ where: { userId_id: { userId: user.id, id } }, data }));
   },
 );

@@ -116,6 +116,7 @@ const outboxJob: Job = {
 const unholdJob: Job = {
   name: "unhold",
   priority: "chat",
+  onResume: true,
   run: (_ctx, userId, lease) =>
     lease.commit(async (tx) => {
       for (const conversationId of await releaseHeld(tx, userId)) await wake(tx, outboxJob, conversationId);

@@ -24,6 +24,7 @@ import { describeFault, TEXTS } from "./texts";
 
 /** A blocked run is woken when a call ends. This covers a call that ends just as it blocks. */
 const RECHECK_MS = 5_000;
+const PAID_RECONNECTS = 2;
 const STALE_NOTE = "Your last steps gave nothing new. Try another way, or stop and say what is in the way.";
 
 type Begun = { plan: Plan; step: { id: string; budgets: string[] }; expected: Usage };
@@ -73,7 +74,8 @@ async function afterFault(tx: Tx, piece: Piece, { plan, step }: Begun, fault: Mo
   const { run, tally } = piece.memory;
   const { provider } = plan.model;
   const { fallback } = run.pins.models;
-  const patient = fault.unreachable && patience(piece);
+  // A reply that broke off is paid for, so waiting many of those out would spend the run's budget.
+  const patient = fault.unreachable && (!fault.billable || tally.unreachable < PAID_RECONNECTS) && patience(piece);
   if (patient) {
     piece.memory.tally = patient;
     return "go";
@@ -94,7 +96,7 @@ async function afterFault(tx: Tx, piece: Piece, { plan, step }: Begun, fault: Mo
   if (!retry && fault.code === "refused" && (await withhold(tx, piece))) return "go";
   if (!retry) return aside && plan.makeDo ? plan.makeDo(tx, step.id) : fail(tx, piece, failure);
 
-  if (fallback && isProviderFault(fault)) {
+  if (fallback && isProviderFault(fault) && run.pins.unattended !== "observing") {
     const { locale } = piece.user;
     const text = `${describeFault({ ...failure, detail: "" }, locale)} ${TEXTS[locale].fellBack(escapeMarkdown(fallback.name))}`;
     const key = `provider:${provider.id}:${fault.code}:${(await lastServed(tx, provider.id))?.id}`;

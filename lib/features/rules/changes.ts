@@ -1,11 +1,12 @@
+import { z } from "zod";
+import { defineSetting } from "@/lib/core/accounts/setting";
 import { requireAgent } from "@/lib/core/agents/agents";
 import { dropGrants } from "@/lib/core/agents/grants";
 import { requireProvider } from "@/lib/core/agents/providers";
 import { webConversation } from "@/lib/core/conversations/conversations";
 import { withdraw } from "@/lib/core/needs/needs";
 import { dropBudget, setBudget, toMicros } from "@/lib/core/runs/budgets";
-import { stopRun } from "@/lib/core/runs/lifecycle";
-import { requireTask, stop } from "@/lib/features/tasks/tasks";
+import { lockThread } from "@/lib/core/runs/threads";
 import type { Scope, Tx } from "@/lib/platform/ctx";
 import { Refusal } from "@/lib/platform/errors";
 import { inside } from "@/lib/platform/files/paths";
@@ -13,6 +14,7 @@ import { newId } from "@/lib/platform/ids";
 import type { Actor } from "@/lib/platform/operation";
 import { observedAsk, pausedAsk, spentAsk } from "./asks";
 import { ownDates } from "./calendar";
+import { cutShort } from "./cut-short";
 import { catchUp, goingOnFrom } from "./due";
 import { pauseIfSpent } from "./ending";
 import { type Changes, DEFAULT_OPTIONS, type Draft, type Kind, type Options } from "./fields";
@@ -20,23 +22,17 @@ import { pruneThreads } from "./fire";
 import { runningFiring } from "./firings";
 import { granteeOf } from "./grants";
 import { thisMonth } from "./money";
-import {
-  CHECK,
-  lockRule,
-  requireRule,
-  type StoredRule,
-  saveRule,
-  storedRule,
-  subjectOf,
-  type Which,
-  wakeRules,
-} from "./rule";
+import { lockRule, requireRule, type StoredRule, saveRule, storedRule, subjectOf, type Which, wakeRules } from "./rule";
 import { firstRun, nextAfter } from "./schedule/next";
 import { resolveSchedule, type Schedule, type ScheduleInput } from "./schedule/schedule";
+import { taskOf } from "./task";
 import { TEXTS } from "./texts";
 
 /** Of a user's checks and task rules that have not ended. Reminders cost nothing, and have no limit. */
 const MOST_PAID = 100;
+
+/** The highest number of a deleted rule. It is not given again, since a chat may still speak of it. */
+const deletedNumber = defineSetting("deletedRule", z.int(), 0);
 
 const FOR: Record<keyof Options, Kind[]> = {
   pages: ["check"],
@@ -109,7 +105,17 @@ export async function openRule(tx: Tx, user: Actor, key: string, draft: Draft): 
   await makeRoom(tx, user, kind);
   const last = await tx.db.rule.findFirst({ where: { userId }, orderBy: { number: "desc" }, select: { number: true } });
   const data = {
-    ...{ id: newId(), userId, agentId, key, number: (last?.number ?? 0) + 1, kind, text, mode, ...goingOnFrom(dueAt) },
+    ...{
+      id: newId(),
+      userId,
+      agentId,
+      key,
+      number: Math.max(last?.number ?? 0, await deletedNumber.read(tx, userId)) + 1,
+      kind,
+      text,
+      mode,
+      ...goingOnFrom(dueAt),
+    },
     trigger: { type: "schedule", schedule },
     conversationId: draft.conversationId ?? (await webConversation(tx, userId, agentId)).id,
     options: optionsFor(kind, DEFAULT_OPTIONS, draft),
@@ -125,8 +131,13 @@ async function reread(tx: Tx, rule: StoredRule): Promise<StoredRule> {
 
 /** Locks a rule that is about to be changed. An instant that has come gets its firing first, or it would have none. */
 export async function holdRule(tx: Tx, user: Actor, which: Which): Promise<StoredRule> {
+  const found = await requireRule(tx, user.id, which);
+  // Its run's job first, as that run's own commits lock them, in case the change stops it.
+  const firing = await runningFiring(tx, found);
+  const threadId = firing?.threadId ?? (await taskOf(tx, firing ?? undefined))?.threadId;
+  if (threadId) await lockThread(tx, threadId, user.id);
   await wakeRules(tx, user.id);
-  let rule = await reread(tx, await requireRule(tx, user.id, which));
+  let rule = await reread(tx, found);
   while (rule.dueAt && rule.dueAt <= tx.clock.now()) {
     await catchUp(tx, user, rule, await ownDates.read(tx, user.id));
     rule = await reread(tx, rule);
@@ -141,10 +152,9 @@ async function settled(tx: Tx, user: Actor, rule: StoredRule, kinds: { name: str
 
 async function stopFiring(tx: Tx, user: Actor, rule: StoredRule): Promise<StoredRule> {
   const firing = await runningFiring(tx, rule);
-  if (firing?.taskId) await stop(tx, user, await requireTask(tx, user.id, { id: firing.taskId }));
-  if (firing?.threadId)
-    await stopRun(tx, user, { id: firing.threadId, userId: user.id, agentId: rule.agentId, kind: CHECK });
-  return firing ? reread(tx, rule) : rule;
+  return firing
+    ? cutShort(tx, user, rule, firing, { outcome: "skipped", reason: TEXTS[user.locale].reasons.stopped })
+    : rule;
 }
 
 /** Makes a paused rule active from now on, or ends it if no instant is left. */
@@ -172,7 +182,9 @@ export async function resume(tx: Tx, user: Actor, rule: StoredRule): Promise<Sto
 export async function pause(tx: Tx, user: Actor, rule: StoredRule): Promise<StoredRule> {
   if (rule.state === "ended") throw new Refusal("conflict", "This rule has ended.", "这条规则已经结束了。");
   await settled(tx, user, rule, [pausedAsk, spentAsk]);
-  return saveRule(tx, rule, { state: "paused", pausedBy: "person", dueAt: null });
+  const paused = await saveRule(tx, rule, { state: "paused", pausedBy: "person", dueAt: null });
+  // A task that is under way has its own Stop.
+  return (await runningFiring(tx, rule))?.taskId ? paused : stopFiring(tx, user, paused);
 }
 
 /** Sets this month's limit, and lets a rule that the old one paused go on. */
@@ -218,11 +230,11 @@ export async function change(tx: Tx, user: Actor, before: StoredRule, changes: C
   rule = await saveRule(tx, rule, {
     ...{ text, mode, conversationId, options },
     ...((reworded || silenced) && { wording: rule.wording + 1 }),
-    ...(reworded && { memo: "", failures: 0 }),
-    ...((reworded || mode !== before.mode) && { digest: null }),
+    ...(reworded && { failures: 0 }),
+    ...((reworded || mode !== before.mode) && { digest: null, memo: "" }),
   });
   // They were given for what it was asked to do then.
-  if (text !== before.text) await dropGrants(tx, user.id, { ...granteeOf(rule), kind: "always" });
+  if (reworded) await dropGrants(tx, user.id, { ...granteeOf(rule), kind: "always" });
   if (reworded || mode !== before.mode) await settled(tx, user, rule, [observedAsk]);
 
   const raise = toMicros(options.monthlyBudgetUsd) - toMicros(before.options.monthlyBudgetUsd);
@@ -240,5 +252,6 @@ export async function remove(tx: Tx, user: Actor, rule: StoredRule): Promise<voi
   await withdraw(tx, user.id, { subject: subjectOf(rule) }, TEXTS[user.locale].withdrawn.deleted);
   await dropBudget(tx, user.id, subjectOf(rule));
   await dropGrants(tx, user.id, granteeOf(rule));
+  await deletedNumber.write(tx, user.id, Math.max(rule.number, await deletedNumber.read(tx, user.id)));
   await tx.db.rule.deleteMany({ where: { id: rule.id, userId: user.id } });
 }

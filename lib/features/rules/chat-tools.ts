@@ -137,9 +137,9 @@ const ruleUpdate = defineTool({
   async run({ number, paused, ...changes }, call) {
     const { ctx, user, signal } = call;
     const before = await ownRule(ctx, call, number);
-    const loosens =
-      (changes.mode === "act" && before.mode !== "act") || (paused === false && before.state === "paused");
-    if (loosens) refuseIfTainted(call);
+    // Finding a better page takes reading, and so may putting right a rule that this turn has made.
+    const harmless = (paused ?? changes.text ?? changes.schedule ?? changes.mode) === undefined;
+    if (!harmless && !before.key.startsWith(`step:${call.run.id}-`)) refuseIfTainted(call);
     const { files = [] } = await ownWords(ctx, call);
     const pages = await readForChange(ctx, before, changes, signal);
     const all = { ...changes, ...(before.kind === "task" && files.length > 0 && { files: files.slice(-20) }) };
@@ -238,7 +238,7 @@ const backgroundPause = defineTool({
   input: z.object({ paused: z.boolean() }),
   run: ({ paused }, call) =>
     Promise.resolve(async (tx: Tx) => {
-      if (!paused) refuseIfTainted(call);
+      refuseIfTainted(call);
       await updateAgent.run(tx, call.user, { id: call.run.agentId, backgroundPaused: paused });
       const text = TEXTS[call.user.locale].confirm[paused ? "backgroundPaused" : "backgroundResumed"];
       return { text: `Done. Errand tells the person, so reply with a word or two: ${text}`, receipt: { text } };

@@ -8,9 +8,10 @@ import type { Actor } from "@/lib/platform/operation";
 import { askAbout, pausedAsk, spentAsk, workdaysAsk } from "./asks";
 import { monthOf, ownDates } from "./calendar";
 import { decideCatchUp } from "./catch-up";
-import { fire } from "./fire";
-import { type Occasion, record } from "./firings";
-import { RULES_JOB, type StoredRule, saveRule, storedRule, subjectOf } from "./rule";
+import { isUnstarted } from "./cut-short";
+import { fire, start } from "./fire";
+import { type Occasion, record, runningFiring } from "./firings";
+import { lockRule, RULES_JOB, type StoredRule, saveRule, storedRule, subjectOf, wakeRules } from "./rule";
 import { nextAfter } from "./schedule/next";
 import { hasData, type OwnDates, yearWithoutData } from "./schedule/workdays";
 import { TEXTS } from "./texts";
@@ -78,14 +79,17 @@ async function isolated(tx: Tx, user: Actor, row: RuleRow, work: () => Promise<v
 
 /** Fires some of the user's due rules, reminders first, and says when the next is due. */
 async function fireSome(tx: Tx, userId: string, careful: boolean): Promise<Date | null> {
-  const due = await tx.db.$queryRaw<RuleRow[]>`
+  // In the index's order, so that a long backlog is not sorted anew for each commit.
+  const lockDue = (reminders: boolean, most: number): Promise<RuleRow[]> => tx.db.$queryRaw<RuleRow[]>`
     SELECT * FROM "Rule" WHERE "userId" = ${userId} AND "dueAt" <= ${tx.clock.now()}::timestamptz
-    ORDER BY "kind" = 'reminder' DESC, "dueAt", "number" LIMIT ${REMINDERS_AT_ONCE} FOR NO KEY UPDATE`;
+      AND ("kind" = 'reminder') = ${reminders}::boolean
+    ORDER BY "dueAt" LIMIT ${most} FOR NO KEY UPDATE`;
+  const reminders = await lockDue(true, REMINDERS_AT_ONCE);
+  const due = reminders.length > 0 ? reminders : await lockDue(false, OTHERS_AT_ONCE);
   if (due.length > 0) {
-    const reminders = due.filter(({ kind }) => kind === "reminder");
     const user = await actorOf(tx, userId);
     const own = await ownDates.read(tx, userId);
-    for (const row of reminders.length > 0 ? reminders : due.slice(0, OTHERS_AT_ONCE)) {
+    for (const row of due.toSorted((a, b) => Number(a.dueAt) - Number(b.dueAt) || a.number - b.number)) {
       const work = async (): Promise<void> => catchUp(tx, user, storedRule(row), own);
       await (careful ? isolated(tx, user, row, work) : work());
     }
@@ -96,7 +100,7 @@ async function fireSome(tx: Tx, userId: string, careful: boolean): Promise<Date 
 }
 
 /** One job for each user, not for each rule: rules that fall due together share a commit, and idle ones cost nothing. */
-export const rulesJob: Job = {
+const rulesJob: Job = {
   name: RULES_JOB,
   priority: "reminder",
   async run({ clock }, userId, lease) {
@@ -106,3 +110,28 @@ export const rulesJob: Job = {
     }
   },
 };
+
+/** Starts the firings that came while background work was paused. */
+const waitingJob: Job = {
+  name: "rules-waiting",
+  priority: "background",
+  onResume: true,
+  async run(_ctx, userId, lease) {
+    const waiting = await lease.commit(async (tx) => {
+      // Every firing is made under this lock, so one that has just read the pause is seen here.
+      await wakeRules(tx, userId);
+      const rule = { conversation: { agent: { backgroundPaused: false } } };
+      return tx.db.firing.findMany({ where: { userId, outcome: "running", threadId: null, taskId: null, rule } });
+    });
+    for (const { ruleId } of waiting) {
+      await lease.commit(async (tx) => {
+        const rule = await lockRule(tx, userId, ruleId);
+        const firing = rule && (await runningFiring(tx, rule));
+        if (rule && firing && isUnstarted(firing)) await start(tx, await actorOf(tx, userId), rule, firing);
+      });
+    }
+    return null;
+  },
+};
+
+export const ruleJobs: Job[] = [rulesJob, waitingJob];

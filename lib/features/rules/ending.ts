@@ -36,7 +36,7 @@ export async function pauseIfSpent(tx: Tx, user: Actor, rule: StoredRule, key: s
   await askAbout(tx, user, rule, spentAsk, key, { spent, unpriced, more });
 }
 
-async function afterFailure(
+export async function countFailure(
   tx: Tx,
   user: Actor,
   rule: StoredRule,
@@ -62,6 +62,16 @@ export function endingFor(fault: Fault, { locale }: Actor): Ending {
   return { outcome: "failed", reason: describeFault(fault, locale), excused: fault.code === "expired" };
 }
 
+/** Adds to a firing, and to its month, what it has spent since it was last charged. */
+export async function charge(tx: Tx, user: Actor, rule: StoredRule, firing: Firing): Promise<void> {
+  const [budget] = await firingBudgets(tx, user.id, [firing]);
+  if (!budget || budget.spent <= firing.charge) return;
+  await saveFiring(tx, firing, { charge: Math.min(budget.spent, LARGEST_INT), unpriced: budget.unpriced });
+  const more = { spent: budget.spent - firing.charge, unpriced: budget.unpriced - firing.unpriced };
+  await addSpend(tx, user.id, { ...(await thisMonth(tx, rule)), ...more });
+  await pauseIfSpent(tx, user, rule, `${firing.id}:${budget.spent}`);
+}
+
 /** Records how a running firing ended, charges its month, and pauses the rule if it must. Gives the rule as it then is. */
 export async function endFiring(
   tx: Tx,
@@ -70,19 +80,14 @@ export async function endFiring(
   running: Firing,
   { excused, ...ending }: Ending,
 ): Promise<StoredRule> {
-  const [{ spent = 0, unpriced = 0 } = {}] = await firingBudgets(tx, user.id, [running]);
-  const firing = await saveFiring(tx, running, { ...ending, charge: Math.min(spent, LARGEST_INT), unpriced });
-  await dropBudget(tx, user.id, keyOf(firing));
-
+  const firing = await saveFiring(tx, running, ending);
   let rule = before;
-  if (ending.outcome === "failed") rule = await afterFailure(tx, user, rule, firing, excused);
+  if (ending.outcome === "failed") rule = await countFailure(tx, user, rule, firing, excused);
   if (GOOD.includes(ending.outcome)) {
     if (rule.failures > 0) rule = await saveRule(tx, rule, { failures: 0 });
     await offerToAct(tx, user, rule);
   }
-  if (spent > 0) {
-    await addSpend(tx, user.id, { ...(await thisMonth(tx, rule)), spent, unpriced });
-    await pauseIfSpent(tx, user, rule, firing.id);
-  }
+  await charge(tx, user, rule, firing);
+  await dropBudget(tx, user.id, keyOf(firing));
   return rule;
 }

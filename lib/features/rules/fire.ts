@@ -1,17 +1,19 @@
 import { requireAgent } from "@/lib/core/agents/agents";
 import { say } from "@/lib/core/conversations/messages";
+import { openNeeds } from "@/lib/core/needs/needs";
 import { setBudget, toMicros } from "@/lib/core/runs/budgets";
 import { dropThread } from "@/lib/core/runs/lifecycle";
 import { createThread, resume } from "@/lib/core/runs/threads";
 import type { Tx } from "@/lib/platform/ctx";
 import type { Firing } from "@/lib/platform/db/generated/client";
 import type { Actor } from "@/lib/platform/operation";
-import { offerToAct, pauseIfSpent } from "./ending";
+import { cutShort, isStale, isUnstarted } from "./cut-short";
+import { type Ending, offerToAct, pauseIfSpent } from "./ending";
 import { type Occasion, record, runningFiring, saveFiring } from "./firings";
 import { runBudget, thisMonth } from "./money";
 import { CHECK, keyOf, type StoredRule, subjectOf } from "./rule";
 import { describeInstant } from "./schedule/describe";
-import { startTask } from "./task";
+import { startTask, taskOf } from "./task";
 import { TEXTS } from "./texts";
 
 /** A reminder says that it is late from here on. */
@@ -51,24 +53,51 @@ async function startCheck(tx: Tx, rule: StoredRule, firing: Firing, budget: numb
   return saveFiring(tx, firing, { threadId: thread.id });
 }
 
+/** Starts the run of a firing that has none, to the words that hold now. */
+export async function start(tx: Tx, user: Actor, rule: StoredRule, unstarted: Firing): Promise<Firing> {
+  const { mode, wording } = rule;
+  const same = unstarted.mode === mode && unstarted.wording === wording;
+  const firing = same ? unstarted : await saveFiring(tx, unstarted, { mode, wording });
+  const { spent, limit } = await thisMonth(tx, rule);
+  const usual = toMicros(await runBudget(tx, user.id, rule.kind, rule.options.runBudgetUsd));
+  const budget = Math.max(Math.min(usual, limit - spent), 0);
+  // An observing task rule rehearses as a check, since a task would ask and deliver.
+  if (rule.kind === "task" && mode === "act") return startTask(tx, user, rule, firing, budget);
+  return startCheck(tx, rule, firing, budget);
+}
+
+/** How a firing that is still open ends when the next one comes. Null if it goes on, and the next is skipped. */
+async function givesWay(tx: Tx, user: Actor, rule: StoredRule, open: Firing, paused: boolean): Promise<Ending | null> {
+  const t = TEXTS[user.locale].reasons;
+  if (isUnstarted(open)) return { outcome: "skipped", reason: t.backgroundPaused };
+  if (!isStale(rule, open.createdAt, tx.clock.now())) return null;
+  const threadId = open.threadId ?? (await taskOf(tx, open))?.threadId ?? "";
+  // An approval has an expiry of its own, which counts as no failure.
+  const asked = await openNeeds(tx, user.id, { subject: threadId });
+  const waits = (await tx.db.run.count({ where: { threadId, state: "waiting" } })) > 0;
+  if (waits && asked.some(({ expiresAt }) => expiresAt === null)) return { outcome: "failed", reason: t.unanswered };
+  return { outcome: "skipped", reason: paused ? t.backgroundPaused : t.stale };
+}
+
 /** Does what a locked rule asks, once for this occasion, whatever its trigger. Undefined if that was done before. */
-export async function fire(tx: Tx, user: Actor, rule: StoredRule, occasion: Occasion): Promise<Firing | undefined> {
-  if (rule.kind === "reminder") return remind(tx, user, rule, occasion);
+export async function fire(tx: Tx, user: Actor, before: StoredRule, occasion: Occasion): Promise<Firing | undefined> {
+  if (before.kind === "reminder") return remind(tx, user, before, occasion);
   const t = TEXTS[user.locale].reasons;
   const skip = async (reason: string): Promise<Firing | undefined> =>
-    (await record(tx, rule, [occasion], { outcome: "skipped", reason }))[0];
+    (await record(tx, before, [occasion], { outcome: "skipped", reason }))[0];
 
-  if (await runningFiring(tx, rule))
-    return skip((await requireAgent(tx, user.id, rule.agentId)).backgroundPaused ? t.backgroundPaused : t.overlap);
+  const { backgroundPaused } = await requireAgent(tx, user.id, before.agentId);
+  const open = await runningFiring(tx, before);
+  const ending = open && (await givesWay(tx, user, before, open, backgroundPaused));
+  if (open && !ending) return skip(backgroundPaused ? t.backgroundPaused : t.overlap);
+  const rule = open && ending ? await cutShort(tx, user, before, open, ending) : before;
+  if (rule.pausedBy === "failures" && before.state === "active") return skip(t.paused);
+
   const { spent, limit } = await thisMonth(tx, rule);
   if (spent >= limit) {
     await pauseIfSpent(tx, user, rule, occasion.key);
     return skip(t.monthSpent);
   }
   const [firing] = await record(tx, rule, [occasion], { outcome: "running" });
-  if (!firing) return undefined;
-  const budget = Math.min(toMicros(await runBudget(tx, user.id, rule.kind, rule.options.runBudgetUsd)), limit - spent);
-  // An observing task rule rehearses as a check, since a task would ask and deliver.
-  if (rule.kind === "task" && rule.mode === "act") return startTask(tx, user, rule, firing, budget);
-  return startCheck(tx, rule, firing, budget);
+  return firing && !backgroundPaused ? start(tx, user, rule, firing) : firing;
 }

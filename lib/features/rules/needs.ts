@@ -1,3 +1,4 @@
+import { actorOf } from "@/lib/core/accounts/users";
 import type { Answer, NeedKind } from "@/lib/core/needs/kind";
 import type { Tx } from "@/lib/platform/ctx";
 import type { Actor } from "@/lib/platform/operation";
@@ -5,11 +6,12 @@ import { observedAsk, pausedAsk, spentAsk, workdaysAsk } from "./asks";
 import { change, holdRule, resume, setMonthLimit } from "./changes";
 import { fire } from "./fire";
 import { thisMonth } from "./money";
-import { lockRule, ruleIdOf, type StoredRule, wakeRules } from "./rule";
+import { requireRule, ruleIdOf, type StoredRule } from "./rule";
 
 const hold: NeedKind["hold"] = async (tx, subject, userId) => {
-  await wakeRules(tx, userId);
-  await lockRule(tx, userId, ruleIdOf(subject) ?? "");
+  const id = ruleIdOf(subject) ?? "";
+  // A deleted rule's needs are closed already, and saying so is for the answer.
+  if ((await tx.db.rule.count({ where: { id, userId } })) > 0) await holdRule(tx, await actorOf(tx, userId), { id });
 };
 
 /** Each of a rule's needs has two options, and the second leaves things as they are. */
@@ -22,7 +24,7 @@ function onYes<Payload extends { ruleId: string }>(
     hold,
     async settle(tx, user, need, answer: Answer | "expired") {
       if (answer !== "expired" && answer.option === 1)
-        await act(tx, user, await holdRule(tx, user, { id: need.payload.ruleId }), need);
+        await act(tx, user, await requireRule(tx, user.id, { id: need.payload.ruleId }), need);
     },
   };
 }

@@ -1,6 +1,9 @@
 import { z } from "zod";
 import type { Ctx, Scope } from "@/lib/platform/ctx";
 import { transact } from "@/lib/platform/db/transact";
+import { Refusal } from "@/lib/platform/errors";
+import { inside, quoted, workspaceOf } from "@/lib/platform/files/paths";
+import type { FileRef } from "@/lib/platform/files/types";
 import { newId } from "@/lib/platform/ids";
 import { type Actor, ById, type Command, command, type Procedure, procedure } from "@/lib/platform/operation";
 import { change, holdRule, openRule, optionsFor, pause, plan, remove, resume } from "./changes";
@@ -29,16 +32,31 @@ async function confirmed(
   return { ...(await ruleOf(scope, user, rule)), confirmation, readings: readingsOf(pages, user.locale) };
 }
 
+async function checkFiles(ctx: Ctx, userId: string, agentId: string, files: FileRef[]): Promise<void> {
+  for (const { path } of files) {
+    if (await ctx.files.stat(inside(workspaceOf(userId, agentId), path))) continue;
+    throw new Refusal("not_found", `files: there is no file ${quoted(path)}.`, `没有找到文件 ${quoted(path)}。`);
+  }
+}
+
 /** Reads a new rule's pages, unless the rule would be refused anyway. */
 export async function readForDraft(ctx: Ctx, user: Actor, draft: Draft, signal?: AbortSignal): Promise<Page[]> {
-  const { pages } = optionsFor(draft.kind, DEFAULT_OPTIONS, draft);
+  const { pages, files } = optionsFor(draft.kind, DEFAULT_OPTIONS, draft);
+  await checkFiles(ctx, user.id, draft.agentId, files);
   if (pages.length > 0) await plan(ctx, user, draft.schedule);
   return readPages(ctx, pages, signal);
 }
 
 /** Reads a rule's pages if the change gives it others. */
-export function readForChange(ctx: Ctx, rule: StoredRule, changes: Changes, signal?: AbortSignal): Promise<Page[]> {
-  const { pages } = optionsFor(rule.kind, rule.options, changes);
+export async function readForChange(
+  ctx: Ctx,
+  rule: StoredRule,
+  changes: Changes,
+  signal?: AbortSignal,
+): Promise<Page[]> {
+  const { pages, files } = optionsFor(rule.kind, rule.options, changes);
+  const added = files.filter(({ path }) => !rule.options.files.some((kept) => kept.path === path));
+  await checkFiles(ctx, rule.userId, rule.agentId, added);
   return readPages(ctx, pages === rule.options.pages ? [] : pages, signal);
 }
 

@@ -49,7 +49,10 @@ export function pagesText(pages: Page[], room = PAGES_LENGTH): string {
     .map(({ url, selector, reading }) => {
       const head = inert(`${url}${selector ? `, the part "${selector}"` : ""}`);
       if (!reading.ok) return `${head} could not be read: ${inert(reading.obstacle.en)}`;
-      const cut = reading.text.length > share ? "\nThat is only its start. web_read has the rest." : "";
+      const cut =
+        reading.text.length > share
+          ? "\nThat is only its start, and it may have changed further on. Unless this settles the rule, call web_read for the rest."
+          : "";
       return `${head}:\n${data(clip(`${reading.title}\n${reading.text}`.trim(), Math.floor(share) + reading.title.length + 1))}${cut}`;
     })
     .join("\n");
@@ -83,7 +86,7 @@ export function taskOrigin(rule: StoredRule, firing: Firing, last: Message | nul
   const folder =
     last && filesOf(last).length > 0 && "Its files are the attached ones under tasks/. Write this run's as new files.";
   const lines = [
-    `The goal above is the person's standing rule. ${scheduleLine(rule, firing)} Do this run only, and always deliver a result.`,
+    `The goal above is the person's standing rule. ${scheduleLine(rule, firing)} Do this run only, and always deliver a result. Nobody may be there to answer, so give any question a default.`,
     last &&
       `Your last result for it, on ${localTime(last.createdAt, rule.trigger.schedule.timezone)}. Keep its form, and say what has changed:\n${data(clip(last.text, RESULT_LENGTH))}`,
     folder,

@@ -6,9 +6,12 @@ import { defineTool, type Tool, type ToolCall, type ToolOutput } from "@/lib/cor
 import { webTools } from "@/lib/features/web/tools";
 import { filesNamedIn } from "@/lib/features/workspace/named-files";
 import type { Tx } from "@/lib/platform/ctx";
+import type { Step } from "@/lib/platform/db/generated/client";
 import { Refusal } from "@/lib/platform/errors";
 import { workspaceOf } from "@/lib/platform/files/paths";
 import { clip, escapeMarkdown, oneLine } from "@/lib/platform/text";
+import { isStale } from "./cut-short";
+import { endFiring } from "./ending";
 import { endCheck, type Finding, heldFiring } from "./findings";
 import { CHECK } from "./rule";
 import { TEXTS } from "./texts";
@@ -21,20 +24,40 @@ function failed(detail: string): ToolOutput {
   return { text: "Recorded as a failure.", turning: { outcome: "failed", fault: { code: "reported", detail } } };
 }
 
+/** The last attempt to look outside, if none worked. A search that worked does not make up for pages that did not open. */
+function failedLook(steps: Step[]): Step | undefined {
+  const looks = steps.filter((step) => step.state !== "refused" && webTools.some(({ name }) => name === step.name));
+  const reads = looks.filter(({ name }) => name !== "web_search");
+  const counted = reads.length > 0 ? reads : looks;
+  return counted.some(({ state }) => state === "ok") ? undefined : counted.at(-1);
+}
+
 async function finish(tx: Tx, { user, run }: ToolCall, finding: Finding): Promise<ToolOutput> {
   const { rule, firing } = await heldFiring(tx, run);
   if (!finding.message && rule.kind === "task")
     throw new Refusal("invalid_input", '"done" needs the result as its message.');
+  const opening = await tx.db.entry.findFirst({
+    where: { threadId: run.threadId, seq: 1 },
+    select: { createdAt: true },
+  });
+  if (opening && isStale(rule, opening.createdAt, tx.clock.now())) {
+    await endFiring(tx, user, rule, firing, {
+      outcome: "failed",
+      reason: TEXTS[user.locale].reasons.stale,
+      excused: true,
+    });
+    return { text: "Dropped: what you read is too old by now.", turning: { outcome: "done" } };
+  }
   const steps = await tx.db.step.findMany({ where: { runId: run.id, kind: "tool" }, orderBy: { seq: "asc" } });
-  const looks = steps.filter((step) => step.state !== "refused" && webTools.some(({ name }) => name === step.name));
+  const unseen = finding.message ? undefined : failedLook(steps);
   // A run that saw nothing must not pass for one that saw nothing new.
-  if (!finding.message && firing.digest === null && looks.length > 0 && looks.every(({ state }) => state !== "ok")) {
-    const error = escapeMarkdown(clip(oneLine(looks.at(-1)?.result ?? ""), CALL_LENGTH));
+  if (unseen && firing.digest === null) {
+    const error = escapeMarkdown(clip(oneLine(unseen.result ?? ""), CALL_LENGTH));
     return failed(`${TEXTS[user.locale].reasons.blind}\n\n> ${error}`);
   }
   const refused = firing.mode === "observe" ? steps.filter(({ state }) => state === "refused") : [];
   const wouldDo = refused.slice(0, MOST_REFUSED).map(({ name, intent }) => clip(`${name} ${intent}`, CALL_LENGTH));
-  await endCheck(tx, user, rule, firing, { ...finding, wouldDo });
+  await endCheck(tx, user, rule, unseen ? { ...firing, digest: null } : firing, { ...finding, wouldDo });
   return { text: "Recorded.", turning: { outcome: "done" } };
 }
 

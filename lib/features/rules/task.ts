@@ -9,7 +9,7 @@ import { openTask } from "@/lib/features/tasks/tasks";
 import type { Scope, Tx } from "@/lib/platform/ctx";
 import type { Firing, Message, Task } from "@/lib/platform/db/generated/client";
 import type { Actor } from "@/lib/platform/operation";
-import { type Ending, endFiring, endingFor } from "./ending";
+import { charge, type Ending, endFiring, endingFor } from "./ending";
 import { latestFirings, saveFiring } from "./firings";
 import { taskOrigin } from "./prompts";
 import { keyOf, lockRule, type StoredRule, saveRule, subjectOf, titleOf } from "./rule";
@@ -18,7 +18,7 @@ import { TEXTS } from "./texts";
 /** A passing failure says nothing only if the rule tries again by then. An hour more allows for a clock change. */
 const SOON_MS = 25 * 3_600_000;
 
-async function taskOf(scope: Scope, firing: Firing | undefined): Promise<Task | null> {
+export async function taskOf(scope: Scope, firing: Firing | undefined): Promise<Task | null> {
   return firing?.taskId ? scope.db.task.findFirst({ where: { id: firing.taskId, userId: firing.userId } }) : null;
 }
 
@@ -83,8 +83,9 @@ export const ruleSponsor: Sponsor = {
     const rule = found && (await lockRule(tx, user.id, found.ruleId));
     if (!found || !rule) return false;
     if (found.outcome !== "running") {
-      // The person retried it. What they spend on that is the task's, not the rule's.
-      if (outcome.outcome === "done" && found.outcome !== "sent") {
+      // The person retried it. What they have it do once it has delivered is the task's spend, not the rule's.
+      if (found.outcome !== "sent") await charge(tx, user, rule, found);
+      if (found.outcome !== "sent" && outcome.outcome === "done") {
         await saveFiring(tx, found, await endingOf(tx, user, task, outcome));
         await saveRule(tx, rule, { failures: 0 });
       }

@@ -113,7 +113,7 @@ export type Firing = {
   /** Tokens of a model with no known price. `costUsd` holds them at the user's rate. */
   unpricedTokens: number;
   taskId: string | null;
-  /** Its steps are still kept. */
+  /** It took steps, and they are still kept. */
   hasSteps: boolean;
   dueAt: Date;
   createdAt: Date;
@@ -122,12 +122,18 @@ export type Firing = {
 export async function firingsOf(scope: Scope, userId: string, rows: FiringRow[]): Promise<Firing[]> {
   const running = rows.filter(({ outcome }) => outcome === "running");
   const live = await firingBudgets(scope, userId, running);
+  const threadId = { in: rows.flatMap((row) => row.threadId ?? []) };
+  const stepped = await scope.db.run.findMany({
+    where: { userId, threadId, steps: { some: {} } },
+    select: { threadId: true },
+  });
   return rows.map((row) => {
+    const hasSteps = stepped.some((run) => run.threadId === row.threadId);
     const { id, message, reason, wouldDo, value, taskId, dueAt, createdAt } = row;
     const { spent, unpriced } = live[running.indexOf(row)] ?? { spent: row.charge, unpriced: row.unpriced };
     return {
       ...{ id, outcome: z.enum(OUTCOMES).parse(row.outcome), message, reason, wouldDo, value },
-      ...{ costUsd: toUsd(spent), unpricedTokens: unpriced, taskId, hasSteps: row.threadId !== null, dueAt, createdAt },
+      ...{ costUsd: toUsd(spent), unpricedTokens: unpriced, taskId, hasSteps, dueAt, createdAt },
     };
   });
 }

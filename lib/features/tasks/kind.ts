@@ -6,7 +6,7 @@ import { LEVELS, narrower } from "@/lib/core/agents/level";
 import { ModelSet } from "@/lib/core/agents/model-choice";
 import { ask, openNeeds, withdraw } from "@/lib/core/needs/needs";
 import { readBudgets } from "@/lib/core/runs/budgets";
-import { Fault, isProviderFault } from "@/lib/core/runs/fault";
+import { Fault } from "@/lib/core/runs/fault";
 import { lastServed } from "@/lib/core/runs/meter";
 import type { RunKind } from "@/lib/core/runs/run";
 import { hasUnread, tell, threadOfRun } from "@/lib/core/runs/threads";
@@ -17,7 +17,7 @@ import { about, budgetNeed, failureNeed, questionNeed } from "./needs";
 import { NUDGE, taskPrompt } from "./prompts";
 import { admitted } from "./slots";
 import type { Sponsor } from "./sponsor";
-import { budgetOf, nameOf, requireTask, TASK } from "./tasks";
+import { budgetOf, nameOf, requireTask, sharedProvider, TASK } from "./tasks";
 import { TEXTS } from "./texts";
 
 export const TASK_TIME_LIMIT_MS = 4 * 3_600_000;
@@ -130,14 +130,15 @@ export const taskKind: RunKind = {
     if (ending.outcome !== "failed") return;
 
     const { fault } = ending;
-    const providerId = isProviderFault(fault) ? fault.provider?.id : undefined;
+    const alone = task.unattended;
+    const providerId = sharedProvider({ fault, alone });
     const subject = providerId ? `provider:${providerId}:${fault.code}` : threadId;
     if (providerId && (await alreadyTold(tx, user.id, subject, providerId))) return;
     const { endedAt } = await tx.db.run.findUniqueOrThrow({ where: { id: run.id } });
     const asking = {
       subject,
       conversationId: task.conversationId,
-      payload: { ...about(task), fault, at: endedAt?.getTime() ?? 0 },
+      payload: { ...about(task), fault, alone, at: endedAt?.getTime() ?? 0 },
       push: { threadId },
     };
     await ask(tx, user, failureNeed, `failure:${run.id}`, asking);

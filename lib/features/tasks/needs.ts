@@ -8,7 +8,19 @@ import { resume, wakeThread } from "@/lib/core/runs/threads";
 import { isRefusal } from "@/lib/platform/errors";
 import { dollars } from "@/lib/platform/money";
 import { escapeMarkdown } from "@/lib/platform/text";
-import { budgetOf, Failure, failedAlike, followUp, nameOf, requireTask, retry, stop, TASK, threadOf } from "./tasks";
+import {
+  budgetOf,
+  Failure,
+  failedAlike,
+  followUp,
+  nameOf,
+  requireTask,
+  retry,
+  sharedProvider,
+  stop,
+  TASK,
+  threadOf,
+} from "./tasks";
 import { TEXTS } from "./texts";
 
 const AboutTask = z.object({ taskId: z.string(), number: z.int(), title: z.string() });
@@ -89,9 +101,9 @@ const Failed = AboutTask.extend(Failure.shape);
 export const failureNeed: NeedKind<z.infer<typeof Failed>> = {
   name: "failure",
   payload: Failed,
-  show({ fault, ...task }, locale) {
+  show({ fault, alone, ...task }, locale) {
     const t = TEXTS[locale];
-    const shared = isProviderFault(fault);
+    const shared = sharedProvider({ fault, alone }) !== undefined;
     const text = describeFault(fault, locale) + (shared ? `\n\n${t.retriesAll}` : "");
     return {
       title: `${nameOf(task)} · ${t.status.failed}`,
@@ -99,7 +111,7 @@ export const failureNeed: NeedKind<z.infer<typeof Failed>> = {
       options: [t.retry, t.dismiss],
       acceptsText: !shared,
       suggested: 1,
-      inSettings: shared || SET_UP.includes(fault.code),
+      inSettings: isProviderFault(fault) || SET_UP.includes(fault.code),
       taskId: task.taskId,
     };
   },

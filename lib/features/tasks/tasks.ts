@@ -144,21 +144,28 @@ export async function openTask(tx: Tx, user: Actor, opening: Opening): Promise<T
   return task;
 }
 
-/** What failed a run, and when it ended. */
-export const Failure = z.object({ fault: Fault, at: z.number() });
+/** What failed a run, and when it ended. `alone` is for an unattended task, which a later one may have replaced by the time of a retry. */
+export const Failure = z.object({ fault: Fault, at: z.number(), alone: z.boolean().optional() });
+
+/** The provider that fails other tasks alike, if this failure is one of those. */
+export function sharedProvider({ fault, alone }: Omit<z.infer<typeof Failure>, "at">): string | undefined {
+  return !alone && isProviderFault(fault) ? fault.provider?.id : undefined;
+}
 
 /** For a fault of a provider, the tasks that it has left failed since. Null for a task's own fault. */
 export async function failedAlike(
   scope: Scope,
   userId: string,
-  { fault, at }: z.infer<typeof Failure>,
+  { at, ...failure }: z.infer<typeof Failure>,
 ): Promise<TaskRow[] | null> {
-  if (!fault.provider || !isProviderFault(fault)) return null;
+  const providerId = sharedProvider(failure);
+  if (!providerId) return null;
   const where = {
     userId,
     kind: TASK,
     endedAt: { gte: new Date(at) },
-    fault: { path: ["provider", "id"], equals: fault.provider.id },
+    fault: { path: ["provider", "id"], equals: providerId },
+    thread: { task: { unattended: false } },
   };
   const thread = { select: { task: true, runs: { orderBy: { seq: "desc" }, take: 1, select: { id: true } } } } as const;
   const runs = await scope.db.run.findMany({

@@ -27,6 +27,8 @@ export type Job = {
   giveUp?(tx: Tx, subject: string): Promise<void>;
   /** Wakes the job once at start with an empty subject, for upkeep that then books its own next time. */
   standing?: boolean;
+  /** Wakes the job, with a user's id, when one of their agents' background work is resumed. */
+  onResume?: boolean;
 };
 
 /** How the job driver hears that something is due. Only a hint: the Job row is the truth. */

@@ -27,7 +27,7 @@ function stepper(schedule: Schedule, own: OwnDates): (after: number) => number |
   }
   if (schedule.type === "every") {
     const [from, step] = [Date.parse(schedule.from), schedule.minutes * MINUTE];
-    return (after) => from + Math.max(1, Math.floor((after - from) / step) + 1) * step;
+    return (after) => from + Math.max(0, Math.floor((after - from) / step) + 1) * step;
   }
   const pattern = patternOf(schedule, own);
   return (after) => nextInPattern(pattern, after, schedule.timezone);

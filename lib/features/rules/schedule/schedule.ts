@@ -16,7 +16,7 @@ export type Schedule = { timezone: string } & (
   | { type: "daily" | "weekdays" | "workdays"; time: string }
   /** Monday is 1 and Sunday 7. */
   | { type: "weekly"; days: number[]; time: string }
-  /** Elapsed time: `from` plus each multiple of `minutes`, but not `from` itself. */
+  /** Elapsed time: `from`, and every `minutes` after it. */
   | { type: "every"; minutes: number; from: string }
   | { type: "cron"; expression: string }
 );
@@ -71,7 +71,7 @@ export const ScheduleInput: z.ZodType<ScheduleInput> = z.preprocess(
       time: typed.describe('daily, weekdays, workdays, weekly: "08:00"'),
       days: z.array(typedNumber(z.int())).max(50).optional().describe("weekly: 1=Mon to 7=Sun"),
       minutes: typedNumber(z.int()).optional().describe("every: 15 or more"),
-      from: typed.describe("every: counted from; default now"),
+      from: typed.describe("every: the first time; default one interval from now"),
       expression: typed.describe("cron: 5 fields; L and # work"),
       timezone: typed.describe("IANA; omit for the person's own"),
     })

@@ -149,7 +149,7 @@ describe.each(CHANGES)("in %s around %s", (timezone, instant, moved) => {
         ? { schedule: { type: "once", at: text }, is: (at) => at === from }
         : {
             schedule: { type: "every", minutes, from: text },
-            is: (at) => at > from && !((at - from) % (minutes * MINUTE)),
+            is: (at) => at >= from && !((at - from) % (minutes * MINUTE)),
           };
     });
     check(cases, 20, ({ is }) => clocks.map(({ at }) => at).filter(is));

@@ -51,7 +51,9 @@ export function daysThrough(first: number, last: number): number[] {
 }
 
 export function everyMonthOn(days: string | number, month: string | number = "*"): Said {
-  return { repeat: { type: "cron", expression: `${days} ${month} *` } };
+  // Whoever says the 31st of every month means its end, and not to skip five months a year.
+  const named = month === "*" && String(days) === "31" ? "L" : days;
+  return { repeat: { type: "cron", expression: `${named} ${month} *` } };
 }
 
 export function everyInterval(text: string): Said | null {
