@@ -1,10 +1,10 @@
 import { execFileSync } from "node:child_process";
-import { cpus } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { estimateTokenCount } from "tokenx";
 import { report, say, startModel } from "../fakes/model";
 import { startServer } from "../support/server";
 import { until } from "../support/until";
+import { printFigures, quantile } from "./figures";
 
 const WARM_UP = 100;
 const TURNS = 100;
@@ -26,9 +26,6 @@ async function api(path: string, body?: object) {
   if (!response.ok) throw new Error(`${path} gave ${response.status}: ${await response.text()}`);
   return response.json();
 }
-
-const quantile = (values: number[], share: number) =>
-  values.toSorted((a, b) => a - b)[Math.floor(values.length * share)];
 
 /** From before the POST is sent until the whole request has reached the model. All turns share one growing thread. */
 async function turn(content: string) {
@@ -97,18 +94,17 @@ try {
     restarts.push((performance.now() - began) / 1000);
   }
 
-  const figures = [
-    ["Message to first model request, p50", quantile(latencies, 0.5), 40, "ms", quantile(latencies, 0.95)],
-    ["Engine time per step, p50", quantile(steps, 0.5), 15, "ms", quantile(steps, 0.95)],
-    ["Restart to healthy, p50", quantile(restarts, 0.5), 3, "s"],
-    ["Idle memory", memory, 400, "MB"],
-    ['First request for "hi", with tools', tokens, 2200, "tokens"],
-  ];
-  console.log(`\nNode ${process.version}, ${cpus().length} × ${cpus()[0].model}`);
-  for (const [name, value, aim, unit, tail] of figures) {
-    const figure = `${value.toFixed(value < 100 ? 1 : 0)} ${unit}${tail ? ` (p95 ${tail.toFixed(1)})` : ""}`;
-    console.log(`${name.padEnd(38)}${figure.padEnd(22)}aim ≤ ${aim}: ${value <= aim ? "met" : "MISSED"}`);
-  }
+  const typical = (values: number[]) => ({
+    value: quantile(values, 0.5),
+    more: `p95 ${quantile(values, 0.95).toFixed(1)}`,
+  });
+  printFigures([
+    { name: "Message to first model request, p50", ...typical(latencies), unit: "ms", aim: 40 },
+    { name: "Engine time per step, p50", ...typical(steps), unit: "ms", aim: 15 },
+    { name: "Restart to healthy, p50", value: quantile(restarts, 0.5), unit: "s", aim: 3 },
+    { name: "Idle memory", value: memory, unit: "MB", aim: 400 },
+    { name: 'First request for "hi", with tools', value: tokens, unit: "tokens", aim: 2200 },
+  ]);
 } finally {
   await Promise.all([server.stop(), model.close()]);
 }
