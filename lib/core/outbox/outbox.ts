@@ -1,5 +1,5 @@
 import type { Adapter, Part, SendOutcome } from "@/lib/adapters/channels/adapter";
-import { actorOf, lockUser } from "@/lib/core/accounts/users";
+import { lockUser, toActor, type UserRow } from "@/lib/core/accounts/users";
 import { requireAgent } from "@/lib/core/agents/agents";
 import { filesOf, releaseHeld, setDelivery } from "@/lib/core/conversations/messages";
 import { ask, needDelivered, openNeeds } from "@/lib/core/needs/needs";
@@ -99,10 +99,10 @@ const outboxJob: Job = {
   async run(ctx, conversationId, lease) {
     let route: Route | undefined;
     while (!lease.spent()) {
-      const message = await ctx.db.message.findFirst({
-        where: { conversationId, state: "pending" },
-        orderBy: { seq: "asc" },
-      });
+      // The state is written out: as a parameter it would hide its index, and the whole conversation would be read.
+      const [message] = await ctx.db.$queryRaw<Message[]>`
+        SELECT * FROM "Message" WHERE "conversationId" = ${conversationId} AND "state" = 'pending'
+        ORDER BY "seq" LIMIT 1`;
       if (!message) return null;
       if (message.dueAt && message.dueAt > ctx.clock.now()) return message.dueAt;
       route ??= await routeOf(ctx, lease, conversationId);
@@ -126,14 +126,21 @@ const unholdJob: Job = {
 
 export const outboxJobs: Job[] = [outboxJob, unholdJob];
 
+type RouteRow = UserRow & { address: string; channel: string; agentId: string; backgroundPaused: boolean };
+
+/** One statement, because every reminder pays for it. */
 async function routeOf(ctx: Ctx, lease: Lease, id: string): Promise<Route> {
-  const { userId, address, channel, agent } = await ctx.db.conversation.findUniqueOrThrow({
-    where: { id },
-    include: { channel: true, agent: { select: { id: true, backgroundPaused: true } } },
-  });
-  const adapter = ctx.seams.adapters.find(({ kind }) => kind === channel.kind);
-  if (!adapter) throw new Error(`unknown channel kind ${channel.kind}`);
-  return { ctx, lease, user: await actorOf(ctx, userId), adapter, address, agent };
+  const [row] = await ctx.db.$queryRaw<RouteRow[]>`
+    SELECT u."id", u."name", u."owner", u."locale", u."timezone", c."address", c."agentId", h."kind" AS "channel",
+      a."backgroundPaused"
+    FROM "Conversation" c JOIN "User" u ON u."id" = c."userId" JOIN "Channel" h ON h."id" = c."channelId"
+      JOIN "Agent" a ON a."userId" = c."userId" AND a."id" = c."agentId"
+    WHERE c."id" = ${id}`;
+  if (!row) throw new Error(`unknown conversation ${id}`);
+  const { address, channel, agentId, backgroundPaused } = row;
+  const adapter = ctx.seams.adapters.find(({ kind }) => kind === channel);
+  if (!adapter) throw new Error(`unknown channel kind ${channel}`);
+  return { ctx, lease, user: toActor(row), adapter, address, agent: { id: agentId, backgroundPaused } };
 }
 
 type OutboxRow = Pick<Message, "id" | "text" | "state" | "reason" | "dueAt">;

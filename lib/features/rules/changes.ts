@@ -139,7 +139,7 @@ export async function holdRule(tx: Tx, user: Actor, which: Which): Promise<Store
   await wakeRules(tx, user.id);
   let rule = await reread(tx, found);
   while (rule.dueAt && rule.dueAt <= tx.clock.now()) {
-    await catchUp(tx, user, rule, await ownDates.read(tx, user.id));
+    await catchUp(tx, user, rule);
     rule = await reread(tx, rule);
   }
   return rule;

@@ -13,7 +13,7 @@ import { fire, start } from "./fire";
 import { type Occasion, record, runningFiring } from "./firings";
 import { lockRule, RULES_JOB, type StoredRule, saveRule, storedRule, subjectOf, wakeRules } from "./rule";
 import { nextAfter } from "./schedule/next";
-import { hasData, type OwnDates, yearWithoutData } from "./schedule/workdays";
+import { hasData, NO_DATES, type OwnDates, yearWithoutData } from "./schedule/workdays";
 import { TEXTS } from "./texts";
 
 /** Rules in one commit. The others cost far more than a reminder, and one that falls due must not wait for many. */
@@ -44,10 +44,11 @@ async function startMonth(tx: Tx, user: Actor, rule: StoredRule, from: Date, own
 }
 
 /** Gives each instant of a locked rule that has come its one firing, up to a limit, and moves the rule past them. */
-export async function catchUp(tx: Tx, user: Actor, before: StoredRule, own: OwnDates): Promise<void> {
+export async function catchUp(tx: Tx, user: Actor, before: StoredRule): Promise<void> {
   const { kind, dueAt, trigger } = before;
   const now = tx.clock.now();
   if (!dueAt || dueAt > now) return;
+  const own = trigger.schedule.type === "workdays" ? await ownDates.read(tx, user.id) : NO_DATES;
   if (before.state === "paused") return startMonth(tx, user, before, dueAt, own);
 
   const { missed, run, next } = decideCatchUp({ kind, schedule: trigger.schedule, dueAt }, now, own);
@@ -88,9 +89,8 @@ async function fireSome(tx: Tx, userId: string, careful: boolean): Promise<Date 
   const due = reminders.length > 0 ? reminders : await lockDue(false, OTHERS_AT_ONCE);
   if (due.length > 0) {
     const user = await actorOf(tx, userId);
-    const own = await ownDates.read(tx, userId);
     for (const row of due.toSorted((a, b) => Number(a.dueAt) - Number(b.dueAt) || a.number - b.number)) {
-      const work = async (): Promise<void> => catchUp(tx, user, storedRule(row), own);
+      const work = async (): Promise<void> => catchUp(tx, user, storedRule(row));
       await (careful ? isolated(tx, user, row, work) : work());
     }
   }

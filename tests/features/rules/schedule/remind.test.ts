@@ -152,6 +152,7 @@ describe("a reminder that repeats", () => {
     ["每周五一起吃饭", { type: "weekly", days: [5], time: "09:00" }, "一起吃饭"],
     ["每周日晚上12点 备份", { type: "weekly", days: [1], time: "00:00" }, "备份"],
     ["每月1号 交房租", { type: "cron", expression: "0 9 1 * *" }, "交房租"],
+    ["每月31号 还款", { type: "cron", expression: "0 9 L * *" }, "还款"],
     ["每月1号和15号下午3点 对账", { type: "cron", expression: "0 15 1,15 * *" }, "对账"],
     ["每月最后一天 18:30 报销", { type: "cron", expression: "30 18 L * *" }, "报销"],
     ["每年3月8日 买花", { type: "cron", expression: "0 9 8 3 *" }, "买花"],
