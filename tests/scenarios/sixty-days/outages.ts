@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { DAY, END, HOUR, MINUTE, RULES, SECOND, type SimRule, START } from "./rules";
+import { END, HOUR, MINUTE, RULES, SECOND, type SimRule, START } from "./rules";
 
 /**
  * The server is away after `from` and until `back`. With `cuts`, the model holds that rule's run, which is due at
@@ -39,11 +39,11 @@ export function planOutages(seed: number): Outage[] {
   });
   const missing = (how, length: number) => (at: number) => ({ how, from: at - MINUTE, back: at + length + OFF_MINUTE });
 
-  // These two last until just after the rule's next instant, which finds the run still going.
+  // These two last until just after the rule's next instant, which finds the run still going, and not yet out of date.
   const [one, other] = seed % 2 ? HOWS : HOWS.toReversed();
-  place(named("check-news."), cutting(one, 4_340 * MINUTE));
-  const mondays = named("task-weekly.").flatMap(({ instants }) => instants.filter((at) => instants.includes(at + DAY)));
-  place(named("task-weekly."), cutting(other, 25 * HOUR), mondays);
+  const first = (text: string) => named(text).flatMap(({ instants }) => instants.slice(0, 1));
+  place(named("check-night."), cutting(one, 35 * MINUTE), first("check-night."));
+  place(named("task-twice."), cutting(other, 13 * HOUR), first("task-twice."));
   for (const how of HOWS) {
     place(named("check-quiet."), cutting(how, 10 * MINUTE));
     place(named("task-weekly."), cutting(how, 3 * HOUR));

@@ -96,6 +96,12 @@ export const RULES: SimRule[] = [
   ...ofKind("task", {
     weekly: fixed({ type: "weekly", days: [1, 2] }, SHANGHAI, "08:30", ({ weekday }) => weekday <= 2),
     monthly: fixed(cron("0 10 * * FRI#2"), SYDNEY, "10:00", ({ weekday, day }) => weekday === 5 && day > 7 && day < 15),
+    twice: stepped(
+      "30 8,20 3 11 *",
+      SHANGHAI,
+      (hour, minute) => hour % 12 === 8 && minute === 30,
+      ({ date }) => date === "2026-11-03",
+    ),
     digest: every(7_000, SYDNEY),
     late: once("2026-10-15 09:00", SHANGHAI, "2026-10-15T01:00Z"),
   }),
