@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { expect, test } from "@playwright/test";
 import { buildLauncher } from "@/lib/cli/setup/build.mjs";
 import { createUser } from "@/lib/core/accounts/users";
@@ -27,6 +27,9 @@ const PUBLIC = [
 /** In every text of the owner's, and in no request of anyone else: a folder's name has it only in lower case. */
 const PRIVATE = "WALNUT7731";
 const GUEST = { name: "guest", password: "another horse battery" };
+/** A secret's value, which not even its owner is shown. */
+const SEALED = "sealed-4410";
+const FOLDER = resolve("docs");
 const MB = 1024 * 1024;
 /** Never due while the walk compares what the owner sees. */
 const FAR_OFF = { type: "once", in: "30 days" };
@@ -104,16 +107,32 @@ async function makeOwnersThings() {
   // The guest has an agent called "assistant" too, which must not lead to the owner's.
   const waiting = await api("POST", "/tasks", { agentId: "assistant", title: PRIVATE, goal: "It waits" });
   const failed = await api("POST", "/tasks", { agentId: agent.id, title: PRIVATE, goal: "It fails" });
+  model.task("It asks", call("http_request", { method: "POST", url: stage.site.url, body: PRIVATE }));
+  await api("POST", "/tasks", { agentId: agent.id, title: PRIVATE, goal: "It asks" });
+  const grant = await api("POST", "/agents/assistant/grants", { name: PRIVATE, path: FOLDER });
+  const secret = await api("POST", "/secrets", { name: "OWNERS_KEY", value: SEALED, hosts: [stage.site.host] });
+  await api("PATCH", "/settings/tools", { ask: ["file_delete"] });
   const message = await api("POST", "/messages", { to: "agent:assistant", content: PRIVATE });
   await api("POST", "/messages", { to: `agent:${agent.id}`, content: PRIVATE });
   const rule = await api("POST", "/rules", { agentId: agent.id, kind: "reminder", text: PRIVATE, schedule: FAR_OFF });
   const run = await api("POST", `/rules/${rule.id}/run`);
   await expect
     .poll(async () => (await api<Listed>("GET", "/outbox")).data)
-    .toMatchObject(Array(5).fill({ state: "sent" }));
+    .toMatchObject(Array(6).fill({ state: "sent" }));
 
   const listed = await Promise.all(["/needs", "/conversations"].map((path) => api<Listed>("GET", path)));
-  const things = [agent, provider, token, waiting, failed, message, rule, ...listed.flatMap(({ data }) => data)];
+  const things = [
+    agent,
+    provider,
+    token,
+    grant,
+    secret,
+    waiting,
+    failed,
+    message,
+    rule,
+    ...listed.flatMap(({ data }) => data),
+  ];
   const files = [];
   for (const { id } of [waiting, failed]) {
     files.push(
@@ -131,7 +150,8 @@ function fields() {
   const model = { providerId, baseUrl: stage.model.url, url: stage.site.url, model: { name: "mine", providerId } };
   // As an answer, the text chooses the first option.
   const rule = { kind: "reminder", text: "1", schedule: FAR_OFF, runId };
-  return { ...words, ...model, ...rule, agentId, to: `agent:${agentId}`, replyTo: messageId };
+  const granted = { path: FOLDER, value: "my own value", hosts: [stage.site.host], ask: [], ids: owned.ids };
+  return { ...words, ...model, ...rule, ...granted, agentId, to: `agent:${agentId}`, replyTo: messageId };
 }
 
 /** A strict operation refuses fields that it does not know before it checks anyone, so it is asked again without them. */
@@ -151,7 +171,8 @@ function addressesOf({ path, method }: Route, ids = owned.ids) {
         .replace(/\[\w+\]/g, id),
     ),
   );
-  const query = method === "PATCH" ? "" : `?name=mine&agent_id=${owned.agentId}&m=${owned.messageId}`;
+  const strict = method === "PATCH" || /\/(grants|secrets)$/.test(path);
+  const query = strict ? "" : `?name=mine&agent_id=${owned.agentId}&m=${owned.messageId}`;
   return [...new Set(addresses)].map((address) => address + query);
 }
 
@@ -221,10 +242,12 @@ test("the walk finds what is public, and would see the owner's things if they we
   const found = [...routes.map(({ path }) => path), ...(await findActions()).map(({ name }) => name)];
   expect(found).toEqual(expect.arrayContaining(PUBLIC));
   const shown = before.filter((text) => text.includes(PRIVATE)).join("\n");
-  const lists = ["/needs?", "/messages?", "/providers?", "/tokens?", "/rules?", "/runs?"];
+  const lists = ["/needs?", "/messages?", "/providers?", "/tokens?", "/rules?", "/runs?", "/grants "];
   for (const part of [...lists, `/runs/${owned.runId}?`, "/details?", "/export?", "/notes.txt?"]) {
     expect(shown).toContain(part);
   }
+  expect(before.join()).toContain("OWNERS_KEY");
+  expect(before.join()).not.toContain(SEALED);
 });
 
 test("nobody is let into any page or route that is not public", async () => {
@@ -262,6 +285,28 @@ test("no server action works for nobody, or on the owner's things for a second u
       expect(text, name).toMatch(/"ok":(true|false,"code":"(?!internal))/);
     }
   }
+});
+
+test("only the owner grants a folder, or sets the lists for all", async () => {
+  const folder = JSON.stringify({ name: "mine", path: FOLDER });
+  expect((await send(guest, "POST", "/api/v1/agents/assistant/grants", folder)).status).toBe(403);
+  expect((await send(guest, "PATCH", "/api/v1/settings/tools", '{"ask":[]}')).status).toBe(403);
+});
+
+test("a secret that is refused is in neither the error nor the log", async () => {
+  const good = { name: "KEY", value: SEALED, hosts: [stage.site.host] };
+  const faults = [
+    { name: "?" },
+    { hosts: [`https://me:${SEALED}@*`] },
+    { value: SEALED.repeat(1_000) },
+    { value: [SEALED] },
+  ];
+  for (const body of [...faults.map((fault) => JSON.stringify({ ...good, ...fault })), `{"value":${SEALED}}`]) {
+    const response = await send(owner, "POST", "/api/v1/secrets", body);
+    expect(response.status).toBe(400);
+    expect(await response.text()).not.toContain(SEALED);
+  }
+  expect(stage.server.log()).not.toContain(SEALED);
 });
 
 test("what is too large gets 413 and names its limit", async () => {
