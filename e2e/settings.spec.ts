@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import type { Page } from "@playwright/test";
 import { say, startModel } from "../tests/fakes/model";
 import { SEARCH_KEY } from "../tests/fakes/search";
@@ -102,6 +103,27 @@ test("a second agent's instructions and tuning reach the model, through a live r
     await expect(page).toHaveURL(/\/settings\/agents$/, { timeout: 3_000 });
   }).toPass();
   await expect(page.getByRole("main").getByRole("listitem")).toHaveText([/Renamed elsewhere/]);
+});
+
+test("an agent's tools and folders are set by hand, around a pattern from the API", async ({ page, stage, agent }) => {
+  const folder = resolve("docs");
+  await stage.api("PATCH", `/agents/${agent.id}`, { tools: { ask: ["file_*"] } });
+  await open(page, `/agents/${agent.id}`);
+  await page.getByText(/^Tools \(\d+ limited/).click();
+  const choice = (tool: string, name: string) =>
+    page.getByRole("radiogroup", { name: tool }).getByRole("radio", { name });
+  await expect(choice("file_read", "Allow")).toBeDisabled();
+  await choice("web_read", "Ask").check();
+  await expect
+    .poll(() => stage.api("GET", `/agents/${agent.id}`))
+    .toMatchObject({ tools: { allow: null, ask: ["file_*", "web_read"] } });
+
+  await page.getByText("Grant a folder").click();
+  await page.getByLabel("Folder on the server").fill(folder);
+  await page.getByLabel("Short name").fill("notes");
+  await press(page, "Grant");
+  await expect(page.getByText("@notes · read-only")).toBeVisible();
+  await expectAccessible(page);
 });
 
 test("search is tested before it is saved, and its key then leaves the page", async ({ page, stage }) => {

@@ -3,11 +3,12 @@ import { auth } from "./auth";
 import { chat } from "./chat";
 import { common } from "./common";
 import { needs } from "./needs";
+import { permissions } from "./permissions";
 import { rules } from "./rules";
 import { settings } from "./settings";
 import { tasks } from "./tasks";
 
-const AREAS = { auth, chat, common, needs, rules, settings, tasks };
+const AREAS = { auth, chat, common, needs, permissions, rules, settings, tasks };
 
 type Messages = { [Area in keyof typeof AREAS]: (typeof AREAS)[Area][Locale] };
 

@@ -1,21 +1,13 @@
 import type { ReactNode } from "react";
 import type { Need } from "@/lib/core/needs/needs";
 import { cx } from "./cx";
-import { Markdown } from "./markdown";
-import { NeedActions } from "./need";
+import { NeedCard } from "./need";
 
-/** A need on the page of what it is about. */
+/** A need among other things, set off by a line. */
 export function Asked({ need }: { need: Need }): ReactNode {
-  const open = need.state === "open";
   return (
-    <div
-      className={cx(
-        "flex flex-col border-s-2 py-0.5 ps-4",
-        open ? "gap-3.5 border-accent" : "gap-2 text-sm text-muted",
-      )}
-    >
-      <Markdown>{need.text}</Markdown>
-      <NeedActions need={need} />
+    <div className={cx("border-s-2 py-0.5 ps-4", need.state === "open" ? "border-accent" : "text-sm")}>
+      <NeedCard need={need} />
     </div>
   );
 }

@@ -9,6 +9,9 @@ const Wiring = createContext<{ id?: string; "aria-describedby"?: string; "aria-i
 const CONTROL =
   "block min-h-11 w-full min-w-0 rounded-control border border-line border-b-edge bg-raised px-3 py-2 text-base transition-colors focus-visible:-outline-offset-1 disabled:opacity-55 aria-invalid:border-danger desk:min-h-10 desk:text-sm";
 
+/** For a name, path or address, which a phone must not correct. */
+export const VERBATIM = { autoComplete: "off", autoCapitalize: "off", autoCorrect: "off", spellCheck: false } as const;
+
 type FieldProps = { label: ReactNode; hint?: ReactNode; error?: ReactNode; className?: string; children: ReactNode };
 
 /** Labels the one Input, Textarea or Select inside it, and ties the hint and the error to it. */

@@ -5,13 +5,14 @@ import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { Need } from "@/lib/core/needs/needs";
 import type { Given } from "@/lib/core/needs/read-answer";
+import { Approval } from "./approval";
 import { Button, LinkButton } from "./button";
 import { CopyButton } from "./copy-button";
 import { cx } from "./cx";
-import { answerNeedAction } from "./need-action";
+import { Markdown } from "./markdown";
 import { Notice } from "./notice";
 import { ReplyBox } from "./reply-box";
-import { useAction } from "./use-action";
+import { type NeedProps, useAnswering } from "./use-answering";
 
 function Outcome({ need, lost, unsent }: { need: Need; lost: boolean; unsent: string }): ReactNode {
   const t = useTranslations("needs");
@@ -36,34 +37,17 @@ function Outcome({ need, lost, unsent }: { need: Need; lost: boolean; unsent: st
   );
 }
 
-type Props = {
-  need: Need;
-  /** Once closed, it stays as tall as it was, so that what is below does not move. */
-  keepsHeight?: boolean;
-  onAnswered?(need: Need): void;
-};
-
 /** The ways to answer a need, or what became of it. */
-export function NeedActions({ need, keepsHeight = false, onAnswered }: Props): ReactNode {
+export function NeedActions(props: NeedProps): ReactNode {
+  const { need, keepsHeight } = props;
   const t = useTranslations("needs");
-  const { run, pending, error } = useAction(answerNeedAction);
+  const { latest, sending, lost, error, give: send } = useAnswering(props);
   const [draft, setDraft] = useState("");
-  const [sent, setSent] = useState<Given>({});
-  const [lost, setLost] = useState(false);
-  const [answered, setAnswered] = useState<Need | null>(null);
-  const latest = answered?.id === need.id ? answered : need;
   const closed = latest.state !== "open";
   const { options, suggested, inSettings, acceptsText } = need;
 
   async function give(given: Given): Promise<void> {
-    if (pending) return;
-    setSent(given);
-    const result = await run({ id: need.id, ...given });
-    setLost(!result.ok && result.code === "conflict");
-    if (!result.ok) return;
-    setDraft("");
-    setAnswered(result.value);
-    onAnswered?.(result.value);
+    if (await send(given)) setDraft("");
   }
 
   return (
@@ -76,7 +60,7 @@ export function NeedActions({ need, keepsHeight = false, onAnswered }: Props): R
                 <Button
                   key={label}
                   variant={index + 1 === suggested ? "primary" : "secondary"}
-                  pending={pending && sent.option === index + 1}
+                  pending={sending?.option === index + 1}
                   onClick={() => give({ option: index + 1 })}
                   className="text-start"
                 >
@@ -95,7 +79,7 @@ export function NeedActions({ need, keepsHeight = false, onAnswered }: Props): R
               label={t("answer")}
               placeholder={t(options.length > 0 ? "ownWords" : "answer")}
               value={draft}
-              pending={pending && sent.text !== undefined}
+              pending={sending?.text !== undefined}
               onChange={setDraft}
               onSend={() => give({ text: draft })}
             />
@@ -103,7 +87,21 @@ export function NeedActions({ need, keepsHeight = false, onAnswered }: Props): R
           {error && <Notice tone={lost ? "info" : "danger"}>{error}</Notice>}
         </div>
       )}
-      {closed && <Outcome need={latest} lost={lost} unsent={pending ? "" : draft.trim()} />}
+      {closed && <Outcome need={latest} lost={lost} unsent={sending ? "" : draft.trim()} />}
+    </div>
+  );
+}
+
+/** What a need asks, and its answers. */
+export function NeedCard(props: NeedProps): ReactNode {
+  const { kind, state, text } = props.need;
+  if (kind === "approval") return <Approval {...props} />;
+  return (
+    <div className={cx("flex flex-col", state === "open" || props.keepsHeight ? "gap-3.5" : "gap-2")}>
+      <div className={cx("prose-exact transition-colors", state !== "open" && "text-muted")}>
+        <Markdown>{text}</Markdown>
+      </div>
+      <NeedActions {...props} />
     </div>
   );
 }

@@ -6,15 +6,21 @@ import {
   FilePen,
   FileText,
   Globe,
+  KeyRound,
   ListChecks,
   type LucideIcon,
   Search,
+  SearchCheck,
+  Send,
   Sparkle,
+  Trash2,
   Wrench,
 } from "lucide-react";
-import { useTranslations } from "next-intl";
+import { useMessages, useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { Step } from "@/lib/core/runs/steps";
+import { visible } from "@/lib/platform/text";
+import { linesOf, parsed } from "./arguments";
 import { cx } from "./cx";
 import { formatUsd } from "./format";
 
@@ -25,6 +31,10 @@ const TOOLS = {
   file_read: { Icon: FileText, about: "path" },
   file_write: { Icon: FilePen, about: "path" },
   file_edit: { Icon: FilePen, about: "path" },
+  file_delete: { Icon: Trash2, about: "path" },
+  http_request: { Icon: Send, about: "url" },
+  secret_list: { Icon: KeyRound, about: null },
+  effect_settle: { Icon: SearchCheck, about: null },
   file_list: { Icon: FileText, about: null },
   file_search: { Icon: Search, about: null },
   task_start: { Icon: ListChecks, about: "title" },
@@ -47,28 +57,29 @@ function isKnown(name: string): name is keyof typeof TOOLS {
   return Object.hasOwn(TOOLS, name);
 }
 
-function parsed(json: string): unknown {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return undefined;
-  }
-}
-
 /** Found by pattern, since long arguments are stored cut short and no longer parse. */
 function argument({ input }: Step, name: string): string {
   const value = new RegExp(`"${name}"\\s*:\\s*("(?:[^"\\\\]|\\\\.)*"|\\d+)`).exec(input ?? "")?.[1];
   return String(parsed(value ?? "") ?? "");
 }
 
-/** One argument to a line, with a text's own line breaks rather than JSON's escapes. */
 function readable(input: string): string {
   const value = parsed(input);
-  if (typeof value !== "object" || value === null) return input;
-  const lines = Object.entries(value).map(
-    ([name, given]) => `${name}: ${typeof given === "string" ? given : JSON.stringify(given)}`,
-  );
-  return lines.join("\n");
+  return visible(typeof value === "object" && value !== null ? linesOf(value) : input);
+}
+
+const shortUrl = (url: string): string => url.replace(/^https?:\/\/(www\.)?|\/?([?#].*)?$/g, "");
+
+/** An outward or edited call is stored as its action in words, and any other as its arguments. */
+function subjectOf(step: Step, about: string): string {
+  const { name, input } = step;
+  if (name === "http_request") {
+    const words = /^([A-Z]+) (.+)/.exec(input ?? "");
+    const [, method = argument(step, "method"), url = argument(step, about)] = words ?? [];
+    return url && `${method.toUpperCase()} ${shortUrl(url)}`;
+  }
+  const given = /^file_delete (?:--recursive )?(.+)/.exec(input ?? "")?.[1] ?? argument(step, about);
+  return about === "url" ? shortUrl(given) : given;
 }
 
 function useWording(step: Step): { Icon: LucideIcon; title: string } {
@@ -80,9 +91,34 @@ function useWording(step: Step): { Icon: LucideIcon; title: string } {
   const other = { Icon: Wrench, title: t("other", { name }) };
   if (!isKnown(name)) return other;
   const { Icon, about } = TOOLS[name];
-  const given = about ? argument(step, about) : "";
-  const subject = about === "url" ? given.replace(/^https?:\/\/(www\.)?|\/?([?#].*)?$/g, "") : given;
+  const subject = about ? subjectOf(step, about) : "";
   return about && !subject ? other : { Icon, title: t(`tool.${name}`, { subject }) };
+}
+
+const TONES = {
+  started: "text-accent",
+  failed: "text-danger",
+  refused: "text-danger",
+  expired: "text-muted",
+  unknown: "text-warn",
+};
+
+/** On whose word it ran or did not, and what came of it unless it simply worked. */
+function Marks({ step: { state, verdict, finding } }: { step: Step }): ReactNode {
+  const t = useTranslations("chat.steps");
+  const verdicts: Record<string, string> = useMessages().chat.steps.verdict;
+  const why = verdicts[verdict ?? ""];
+  const found = finding && t(`finding.${finding.happened === null ? "said" : finding.happened ? "yes" : "no"}`);
+  return (
+    <>
+      {why && <span className="text-xs font-medium text-muted">{why}</span>}
+      {state !== "ok" && !(state === "refused" && why) && (
+        <span className={cx("text-xs font-medium", found ? "text-muted" : TONES[state])}>
+          {found ?? t(`state.${state}`)}
+        </span>
+      )}
+    </>
+  );
 }
 
 function Text({ label, children }: { label: string; children: string | null }): ReactNode {
@@ -108,7 +144,7 @@ function StepRow({ step }: { step: Step }): ReactNode {
   const { Icon, title } = useWording(step);
   // A long task has hundreds of steps, so their texts enter the page only when asked for.
   const [open, setOpen] = useState(false);
-  const { kind, name, state, input, output, inputTokens, outputTokens, costUsd } = step;
+  const { kind, name, state, finding, input, output, inputTokens, outputTokens, costUsd } = step;
   const cost = costUsd === null ? t("unpriced") : formatUsd(costUsd);
   const usage = state === "started" ? [] : [t("tokens", { input: inputTokens, output: outputTokens }), cost];
   const line = (
@@ -116,11 +152,7 @@ function StepRow({ step }: { step: Step }): ReactNode {
       <Icon className="mt-0.75 size-4 text-muted" />
       <span className="flex min-w-0 flex-wrap items-baseline gap-x-2.5">
         <span className="max-w-full truncate">{title}</span>
-        {state !== "ok" && (
-          <span className={cx("text-xs font-medium", state === "started" ? "text-accent" : "text-danger")}>
-            {t(`state.${state}`)}
-          </span>
-        )}
+        <Marks step={step} />
         {kind !== "tool" && <span className="min-w-0 text-xs text-muted">{[name, ...usage].join(" · ")}</span>}
       </span>
     </>
@@ -142,6 +174,11 @@ function StepRow({ step }: { step: Step }): ReactNode {
           <div className="flex flex-col gap-2.5 ps-6.5 pb-3">
             <Text label={t("input")}>{input && readable(input)}</Text>
             <Text label={t("output")}>{output}</Text>
+            {finding && (
+              <Text label={t(`foundBy.${finding.by}`)}>
+                {finding.evidence || t(`finding.${finding.happened ? "yes" : "no"}`)}
+              </Text>
+            )}
           </div>
         )}
       </details>

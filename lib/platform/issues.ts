@@ -17,6 +17,9 @@ const FIELDS = new Map(
     apiKey: "API 密钥",
     timezone: "时区",
     budgetUsd: "预算",
+    value: "值",
+    hosts: "域名",
+    path: "路径",
   }),
 );
 
@@ -35,7 +38,7 @@ function chineseFault(issue: Issue): string {
 
 function chinese(issue: Issue): string {
   const path = issue.path.join(".");
-  return `${FIELDS.get(String(issue.path.at(-1))) ?? (path ? `${path} ` : "请求")}${chineseFault(issue)}`;
+  return `${FIELDS.get(String(issue.path.findLast((key) => typeof key === "string"))) ?? (path ? `${path} ` : "请求")}${chineseFault(issue)}`;
 }
 
 /** Names the fields at fault. A check gives its own Chinese as `params.zh`; zod's reads like a stack trace. */

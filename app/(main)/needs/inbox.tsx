@@ -4,10 +4,8 @@ import { ChevronRight, Inbox as InboxIcon } from "lucide-react";
 import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useRef } from "react";
-import { cx } from "@/app/_ui/cx";
 import { EmptyState } from "@/app/_ui/empty-state";
-import { Markdown } from "@/app/_ui/markdown";
-import { NeedActions } from "@/app/_ui/need";
+import { NeedCard } from "@/app/_ui/need";
 import { Time } from "@/app/_ui/time";
 import type { Need } from "@/lib/core/needs/needs";
 import { useSeen } from "./use-seen";
@@ -53,10 +51,7 @@ export function Inbox({ needs }: { needs: Need[] }): ReactNode {
         {rows.map((need, index) => (
           <li key={need.id} tabIndex={-1} aria-labelledby={`need-${need.id}`} className="pt-3 pb-6 desk:pt-5">
             <Subject need={need} />
-            <div className={cx("mb-3.5 transition-colors", need.state !== "open" && "text-muted")}>
-              <Markdown>{need.text}</Markdown>
-            </div>
-            <NeedActions need={need} keepsHeight={needs.length > 0} onAnswered={() => focusAfter(index)} />
+            <NeedCard need={need} keepsHeight={needs.length > 0} onAnswered={() => focusAfter(index)} />
           </li>
         ))}
       </ul>

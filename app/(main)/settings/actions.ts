@@ -7,9 +7,11 @@ import { updateSettings } from "@/lib/core/accounts/settings";
 import { createToken, revokeToken } from "@/lib/core/accounts/tokens";
 import { createAgent, deleteAgent, updateAgent } from "@/lib/core/agents/agents";
 import { createProvider, deleteProvider, updateProvider } from "@/lib/core/agents/providers";
+import { updateToolLists } from "@/lib/core/agents/tool-lists";
 import { type ProviderTest, testProvider } from "@/lib/core/runs/test-provider";
 import { setWorkdays } from "@/lib/features/rules/workdays";
 import { type SearchTest, testSearch, updateSearchSettings } from "@/lib/features/web/search-settings";
+import { deleteSecret, saveSecret } from "@/lib/features/web/secrets";
 
 type Answer<Value = object> = Promise<ActionResult<Value>>;
 
@@ -39,6 +41,18 @@ export async function updateAgentAction(input: unknown): Answer {
 
 export async function deleteAgentAction(input: unknown): Answer {
   return act(deleteAgent, input);
+}
+
+export async function updateToolListsAction(input: unknown): Answer {
+  return act(updateToolLists, input);
+}
+
+export async function saveSecretAction(input: unknown): Answer {
+  return act(saveSecret, input);
+}
+
+export async function deleteSecretAction(input: unknown): Answer {
+  return act(deleteSecret, input);
 }
 
 export async function updateSearchSettingsAction(input: unknown): Answer {

@@ -1,4 +1,4 @@
-import { Bot, CalendarDays, ChevronRight, CircleUser, Cpu, Globe, Search } from "lucide-react";
+import { Bot, CalendarDays, ChevronRight, CircleUser, Cpu, Globe, KeyRound, Search } from "lucide-react";
 import type { Metadata } from "next";
 import { getTranslations } from "next-intl/server";
 import type { ReactNode } from "react";
@@ -7,6 +7,7 @@ import { Page, PageHeader } from "@/app/_ui/frame";
 import { List, Row } from "@/app/_ui/row";
 import { loadAgents, loadProviders } from "@/app/(main)/load";
 import { getSearchSettings } from "@/lib/features/web/search-settings";
+import { listSecrets } from "@/lib/features/web/secrets";
 import type { Area } from "./frame";
 import { LANGUAGES } from "./general/languages";
 
@@ -18,11 +19,13 @@ export default async function SettingsIndex(): Promise<ReactNode> {
   const { user } = await requireUser();
   const t = await getTranslations();
   const [providers, agents, search] = await Promise.all([loadProviders(), loadAgents(), load(getSearchSettings)]);
+  const secrets = await load(listSecrets);
   const engine = search.engine === "auto" ? t("settings.search.auto") : search.services[search.engine].label;
   const areas: [Area, typeof Cpu, string][] = [
     ["models", Cpu, providers.map(({ model }) => model.name).join(" · ") || t("settings.models.none")],
     ["agents", Bot, agents.map(({ name }) => name).join(" · ")],
     ["search", Search, engine],
+    ["secrets", KeyRound, secrets.map(({ id }) => id).join(" · ") || t("settings.secrets.summary")],
     ["workdays", CalendarDays, t("settings.workdays.summary")],
     ["general", Globe, `${LANGUAGES[user.locale]} · ${user.timezone}`],
     ["account", CircleUser, user.name],

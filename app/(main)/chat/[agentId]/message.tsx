@@ -2,6 +2,7 @@ import { Bell, ChevronRight, CornerDownRight, Reply } from "lucide-react";
 import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { memo, type ReactNode } from "react";
+import { Asked } from "@/app/_ui/asked";
 import { Button, IconButton } from "@/app/_ui/button";
 import { CopyButton } from "@/app/_ui/copy-button";
 import { cx } from "@/app/_ui/cx";
@@ -10,6 +11,7 @@ import { Markdown } from "@/app/_ui/markdown";
 import { NeedActions } from "@/app/_ui/need";
 import { StatusChip } from "@/app/_ui/status-chip";
 import { Time } from "@/app/_ui/time";
+import type { Need } from "@/lib/core/needs/needs";
 import type { MessageItem } from "@/lib/features/chat/timeline";
 import type { Task } from "@/lib/features/tasks/views";
 import { fileUrl } from "@/lib/features/workspace/url";
@@ -124,9 +126,24 @@ function sourceOf({ class: kind, text, task, ruleId }: MessageItem): { href: str
   return ruleId ? { href: `/rules/${ruleId}`, name: excerpt(title) } : null;
 }
 
+/** Shown from the need and not from its message, where a line of the call could pass for a receipt. */
+function AboutCall({ need }: { need: Need }): ReactNode {
+  const { taskId, ruleId, title, state } = need;
+  const href = taskId ? `/tasks/${taskId}` : ruleId ? `/rules/${ruleId}` : null;
+  return (
+    <>
+      {(href || state === "open") && <Source href={href}>{title}</Source>}
+      <div className="mt-1">
+        <Asked need={need} />
+      </div>
+    </>
+  );
+}
+
 function AgentWords({ agentId, message }: { agentId: string; message: MessageItem }): ReactNode {
   const t = useTranslations("chat");
   const { text, files, need, ruleId } = message;
+  if (need?.kind === "approval" || need?.kind === "reconcile") return <AboutCall need={need} />;
   const source = sourceOf(message);
   const [words = "", ...receipts] =
     message.class === "reply" ? text.split(RECEIPT) : [source ? text.replace(TITLE, "") : text];

@@ -2,14 +2,16 @@ import { Pencil } from "lucide-react";
 import type { Metadata } from "next";
 import { getTranslations } from "next-intl/server";
 import { cache, type ReactNode } from "react";
-import { load } from "@/app/_server/page";
+import { load, requireUser } from "@/app/_server/page";
 import { Asked } from "@/app/_ui/asked";
 import { LinkButton } from "@/app/_ui/button";
 import { Meter } from "@/app/_ui/cost";
 import { DeleteButton } from "@/app/_ui/delete-button";
 import { Page, PageHeader, Section } from "@/app/_ui/frame";
+import { GrantFolder, Grants } from "@/app/_ui/grants";
 import { HeaderTools } from "@/app/_ui/header-tools";
 import { readPage } from "@/app/_ui/pager";
+import { listRuleGrants } from "@/lib/features/rules/grants";
 import { getRuleDetails, listFirings, type RuleDetails } from "@/lib/features/rules/views";
 import { loadAgents, loadConversations } from "../../load";
 import { PausedAgents } from "../../paused-agents";
@@ -38,13 +40,16 @@ function moveOf({ state, needs }: RuleDetails): Move | null {
 
 export default async function RulePage({ params, searchParams }: Props): Promise<ReactNode> {
   const t = await getTranslations();
+  const { ctx, user } = await requireUser();
   const rule = await loadRule((await params).id);
   const { id, title, text, kind, state, mode, schedule, values } = rule;
-  const [agents, conversations, firings] = await Promise.all([
+  const [agents, conversations, grants, firings] = await Promise.all([
     loadAgents(),
     loadConversations(),
+    load(listRuleGrants, { id }),
     readPage((await searchParams).page, (paging) => load(listFirings, { id, ...paging })),
   ]);
+  const grantable = user.owner && kind !== "reminder" && state !== "ended";
   const heading = text.length <= LONGEST_HEADING && !text.includes("\n") ? text : title;
   const agent = agents.find((each) => each.id === rule.agentId);
   const channel = conversations.find((each) => each.id === rule.conversationId)?.channel;
@@ -81,6 +86,16 @@ export default async function RulePage({ params, searchParams }: Props): Promise
       {rule.needs.map((need) => (
         <Asked key={need.id} need={need} />
       ))}
+      {grants.length > 0 && (
+        <Section id="grants" title={t("permissions.ofRule")}>
+          <Grants grants={grants} />
+        </Section>
+      )}
+      {grantable && (
+        <div className="-mt-7 -mb-3">
+          <GrantFolder to="rule" id={id} lastingDisk={ctx.config.lastingDisk} />
+        </div>
+      )}
       {values.length > 1 && <Chart values={values} zone={schedule.timezone} />}
       <Log rule={rule} firings={firings} />
       {kind !== "reminder" && (

@@ -120,8 +120,8 @@ export function AgentForm({ agent, providers, owner }: Props): ReactNode {
       {picker("model", usual ? t("agents.defaultModel", { name: usual.model.name }) : t("models.none"))}
       <Segmented
         label={t("agents.level")}
-        hint={levels.map((value) => (
-          <span key={value} className={cx("block", value === level && "text-ink")}>
+        hint={[...levels, "any" as const].map((value) => (
+          <span key={value} className={cx("block not-first:mt-1", value === level && "text-ink")}>
             {t(`agents.levelHints.${value}`)}
           </span>
         ))}

@@ -2,17 +2,21 @@ import { ChevronRight } from "lucide-react";
 import type { Metadata } from "next";
 import { getTranslations } from "next-intl/server";
 import type { ReactNode } from "react";
+import { load, requireUser } from "@/app/_server/page";
 import { Avatar } from "@/app/_ui/avatar";
 import { List, Row } from "@/app/_ui/row";
-import { loadAgents, loadProviders } from "@/app/(main)/load";
+import { loadAgents, loadProviders, loadToolNames } from "@/app/(main)/load";
+import { getToolLists } from "@/lib/core/agents/tool-lists";
 import { AddLink } from "../add-link";
 import { metadataOf, SettingsPage } from "../frame";
+import { Tools } from "./tools";
 
 export function generateMetadata(): Promise<Metadata> {
   return metadataOf("agents");
 }
 
 export default async function AgentsPage(): Promise<ReactNode> {
+  const { user } = await requireUser();
   const t = await getTranslations("settings.agents");
   const [agents, [usual]] = await Promise.all([loadAgents(), loadProviders()]);
   return (
@@ -32,6 +36,7 @@ export default async function AgentsPage(): Promise<ReactNode> {
         ))}
       </List>
       <AddLink href="/settings/new-agent">{t("add")}</AddLink>
+      {user.owner && <Tools tools={await loadToolNames()} owners={await load(getToolLists)} />}
     </SettingsPage>
   );
 }
