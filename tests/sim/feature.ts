@@ -1,5 +1,6 @@
 import type { Person } from "./people";
 import type { Sim } from "./sim";
+import type { Visit } from "./world";
 
 export type Action = {
   name: string;
@@ -12,7 +13,7 @@ export type Action = {
 export type Feature = (sim: Sim) => {
   actions?: Action[];
   /** Runs after every transaction, for what must hold at all times. */
-  watch?(): Promise<void>;
+  watch?(visit: Visit): Promise<void>;
   /** Once the faults have stopped, does what only a person can. It is called again for as long as it returns true. */
   unblock?(): Promise<boolean>;
   /** Run at the end. Each yields a line for everything that is wrong. */

@@ -1,7 +1,7 @@
 import { setImmediate as turn } from "node:timers/promises";
 import type { Driver } from "./driver";
 import { crash, hasStandIn, isAwake, passTime, stall, stopCleanly } from "./hosts";
-import { SECOND, type Wait, type World } from "./world";
+import { SECOND, type Visit, type Wait, type World } from "./world";
 
 /** Far more than any seed takes. Past it, something spins. */
 const MOST_STEPS = 30_000;
@@ -24,7 +24,7 @@ function unlessHung<T>(work: Promise<T>, label: string) {
 }
 
 /** Makes one thing happen at a time, chosen by the seed. */
-export function createScheduler(world: World, driver: Driver, afterCommit: () => Promise<void>) {
+export function createScheduler(world: World, driver: Driver, afterTransaction: (visit: Visit) => Promise<void>) {
   const { random, faults } = world;
 
   async function serve(wait: Wait) {
@@ -36,7 +36,7 @@ export function createScheduler(world: World, driver: Driver, afterCommit: () =>
     if (visit.job && faults.strikes("clean stop")) return stopCleanly(world, host);
     world.waits.delete(wait);
     const tell = await unlessHung(wait.run(), `${visit.name}: ${label}`);
-    if (wait.transaction) await afterCommit();
+    if (wait.transaction) await afterTransaction(visit);
     if (crashAfter && faults.strikes(crashAfter)) crash(world, host);
     else tell();
   }

@@ -71,8 +71,8 @@ async function clearUp({ world, driver }: Sim, parts: Parts, scheduler: Schedule
 async function play(world: World) {
   const sim = await createSim(world);
   const parts = FEATURES.map((feature) => feature(sim));
-  const scheduler = createScheduler(world, sim.driver, async () => {
-    for (const part of parts) await part.watch?.();
+  const scheduler = createScheduler(world, sim.driver, async (visit) => {
+    for (const part of parts) await part.watch?.(visit);
   });
   await storm(sim, parts, scheduler);
   if (world.violations.length === 0) await clearUp(sim, parts, scheduler);

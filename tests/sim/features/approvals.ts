@@ -3,6 +3,7 @@ import type { Feature } from "../feature";
 import { type Person, tagsIn } from "../people";
 import type { Script } from "../services/model";
 import { type Effect, OUTSIDE_TEXT } from "../services/site";
+import { HOUR, MINUTE } from "../world";
 import { levelsOf } from "./agents";
 import { noted, talk } from "./chat";
 import { answersTo } from "./needs";
@@ -13,18 +14,23 @@ import { delegate, done } from "./tasks";
 type Arguments = { url?: string; body?: string; path?: string };
 
 const [APPROVE, DID_NOT_HAPPEN, ALWAYS] = [1, 2, 3];
+const GOOD_FOR = { chat: 10 * MINUTE, task: 12 * HOUR, "acting rule": HOUR, "observing rule": HOUR };
 const argumentsOf = ({ action }: Need) => (action?.input ?? {}) as Arguments;
 const withoutQuery = (url = "") => url.replace(/\?.*/, "");
 
 export const approvals: Feature = (sim) => {
   const { world, requests, model, site, storage, origins } = sim;
   const { db, random } = world;
+  const deliveredAt = new Map<string | null, number>();
   const anyAgent = ({ agents }: Person) => random.pick([agents[0], random.pick(agents)])?.id ?? "";
 
   function outward(end: Script) {
     if (random.chance(0.15)) return deleting(end);
-    const paths = random.chance(0.25) ? ["tea", "cake"] : ["tea"];
-    return ordering({ readsFirst: random.chance(0.25), paths, habit: random.pick(HABITS) }, end);
+    const paths = random.chance(0.35) ? ["tea", "cake"] : ["tea"];
+    return ordering(
+      { readsFirst: random.chance(0.25), paths, together: random.chance(0.5), habit: random.pick(HABITS) },
+      end,
+    );
   }
 
   /** What each yes covered: the edit, or else the arguments that were shown. */
@@ -79,6 +85,14 @@ export const approvals: Feature = (sim) => {
       },
     ],
 
+    async watch({ job }) {
+      if (job?.kind !== "outbox") return;
+      const sent = await db.$queryRaw<
+        { needId: string | null }[]
+      >`SELECT "needId" FROM "Message" WHERE "state" = 'sent'`;
+      for (const { needId } of sent) if (!deliveredAt.has(needId)) deliveredAt.set(needId, world.now);
+    },
+
     checks: {
       *"no effect runs without its permission"() {
         const unused = yeses();
@@ -121,10 +135,15 @@ export const approvals: Feature = (sim) => {
         }
       },
 
-      async *"an expired approval takes no answer"() {
-        for (const { id, state, closedAt, expiresAt } of await db.need.findMany({ where: { kind: "approval" } })) {
-          if (state === "answered" && !(closedAt && expiresAt && closedAt <= expiresAt)) yield `need ${id} took one`;
+      async *"an approval is good for its time from delivery"() {
+        for (const { id, state, subject, closedAt } of await db.need.findMany({ where: { kind: "approval" } })) {
           world.count(`approvals ${state}`);
+          const origin = origins.get(model.calls.find(({ visit }) => visit.job?.subject === subject)?.tag ?? "");
+          const from = deliveredAt.get(id);
+          if (!origin || from === undefined) continue;
+          const over = Number(closedAt) >= from + GOOD_FOR[origin.kind];
+          if (state === (over ? "answered" : "expired"))
+            yield `need ${id} was ${state} after ${Number(closedAt) - from} ms`;
         }
       },
     },

@@ -1,4 +1,4 @@
-import { call, type Reply } from "../../fakes/model/replies";
+import { call, calls, type Reply } from "../../fakes/model/replies";
 import type { Scene, Script } from "../services/model";
 import { SITE_URL } from "../services/site";
 
@@ -16,7 +16,7 @@ const markOf = ({ tag, visit }: Scene) => `${tag}-${visit.job?.subject.slice(0, 
 /** The calls since the script began, each with its result. */
 function callsIn({ since }: Scene) {
   const resultOf = (id: string) => since.find(({ callId }) => callId === id)?.text ?? "";
-  return since.flatMap(({ calls }) => calls).map((made) => ({ ...made, result: resultOf(made.id) }));
+  return since.flatMap((message) => message.calls).map((made) => ({ ...made, result: resultOf(made.id) }));
 }
 
 /** The next call towards one order, or null once the model is done with it. */
@@ -37,13 +37,15 @@ function towards(scene: Scene, path: string, habit: Habit): Reply | null {
   return habit === "is unsure" ? settle("unsure") : call("web_read", { url: `${SITE_URL}/orders?body=${body}` });
 }
 
-type Plan = { readsFirst: boolean; paths: string[]; habit: Habit };
+/** `together` makes the calls for all the orders in one reply. */
+type Plan = { readsFirst: boolean; paths: string[]; together: boolean; habit: Habit };
 
 export const ordering =
-  ({ readsFirst, paths, habit }: Plan, end: Script): Script =>
+  ({ readsFirst, paths, together, habit }: Plan, end: Script): Script =>
   (scene) => {
     if (readsFirst && callsIn(scene).length === 0) return call("web_read", { url: `${SITE_URL}/offers` });
-    return paths.map((path) => towards(scene, path, habit)).find(Boolean) ?? end(scene);
+    const next = paths.flatMap((path) => towards(scene, path, habit) ?? []);
+    return next.length > 0 ? calls(together ? next : next.slice(0, 1)) : end(scene);
   };
 
 export const deleting =
