@@ -52,7 +52,7 @@ test("a chat's card comes on reconnecting, shows the whole action, and is approv
 
 test("in the inbox, an edit is what gets sent, and a reason of “ok” refuses", async ({ page, stage, agent }) => {
   const mail = hook(stage, "/mail");
-  stage.model.task("Greet", mail.post("Hi", { "x-to": "li" }), mail.post("Again"), report("done", "Greeted."));
+  stage.model.task("Greet", mail.post("Hi", { "x-to": "li" }), mail.post("Again"), mail.post("Once more"));
   const task = await stage.api("POST", "/tasks", { agentId: agent.id, title: "Greet", goal: "Greet" });
   await open(page, "/needs");
   const [first, second] = [card(page).nth(0), card(page).nth(1)];
@@ -74,11 +74,18 @@ test("in the inbox, an edit is what gets sent, and a reason of “ok” refuses"
   await press(second, "Refuse and send the reason");
   await expect(second.getByRole("status")).toContainText("Refused");
   await expect.poll(() => stage.model.turnsOf("Greet")[2]?.results[1]).toMatch(/Refused by the person.*ok/);
+  await expect(card(page)).toHaveCount(3);
+  await stage.api("POST", `/tasks/${task.id}/stop`);
+  await expect(card(page).last().getByRole("status")).toContainText("Withdrawn");
   expect(mail.visits()).toMatchObject([{ body: "Good morning", headers: { "x-to": "wang" } }]);
 
   for (const path of [`/tasks/${task.id}`, `/chat/${agent.id}`]) {
     await page.goto(path);
-    await expect(card(page).getByRole("status")).toHaveText([/with your edits.*body: Good morning/s, "Refused“ok”"]);
+    await expect(card(page).getByRole("status")).toHaveText([
+      /with your edits.*body: Good morning/s,
+      "Refused“ok”",
+      /^Withdrawn/,
+    ]);
   }
 });
 
