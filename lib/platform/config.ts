@@ -191,7 +191,9 @@ function inngestOf(settings: Settings): Config["inngest"] {
   return null;
 }
 
-function timeLimitOf({ ERRAND_TIME_LIMIT: seconds = TIME_LIMIT.route, VERCEL }: Settings): number {
+/** A machine with a disk of its own ends no request, so there only Inngest's limit on a step holds. */
+function timeLimitOf({ ERRAND_TIME_LIMIT, VERCEL }: Settings, lastingDisk: boolean): number {
+  const seconds = ERRAND_TIME_LIMIT ?? (lastingDisk ? TIME_LIMIT.most : TIME_LIMIT.route);
   if (VERCEL && seconds > TIME_LIMIT.route) {
     throw new SetupError(`ERRAND_TIME_LIMIT must be ${TIME_LIMIT.route} at most on Vercel, which ends a request then.`);
   }
@@ -203,14 +205,15 @@ export function loadConfig(env: Env): Config {
   const settings = readSettings(env);
   const [home, below] = /^~(?:[\\/](.*))?$/.exec(settings.ERRAND_DATA_DIR ?? "~/.errand") ?? [];
   const dataDir = home ? join(homedir(), below ?? "") : resolve(settings.ERRAND_DATA_DIR ?? "");
+  const lastingDisk = !settings.VERCEL && [dataDir, join(dataDir, "files")].some(isWritable);
   return {
     port: settings.PORT ?? 3000,
     host: settings.HOST ?? "127.0.0.1",
     dataDir,
     // Vercel's /tmp can be written, but goes with the instance.
-    lastingDisk: !settings.VERCEL && [dataDir, join(dataDir, "files")].some(isWritable),
+    lastingDisk,
     fileStore: settings.ERRAND_FILES ?? null,
-    timeLimitMs: timeLimitOf(settings),
+    timeLimitMs: timeLimitOf(settings, lastingDisk),
     databaseUrl: settings.DATABASE_URL ?? null,
     publicUrl: settings.ERRAND_PUBLIC_URL ?? null,
     adminToken: settings.ERRAND_ADMIN_TOKEN ?? null,

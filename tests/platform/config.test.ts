@@ -1,4 +1,4 @@
-import { homedir } from "node:os";
+import { homedir, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { expect, test } from "vitest";
 import { loadConfig } from "@/lib/platform/config";
@@ -76,7 +76,8 @@ test.each([
 });
 
 test("the time limit is the route's, unless it is set to one that the host can grant", () => {
-  expect(loadConfig({}).timeLimitMs).toBe(300_000);
+  expect(loadConfig({ VERCEL: "1" }).timeLimitMs).toBe(300_000);
+  expect(loadConfig({ ERRAND_DATA_DIR: tmpdir() }).timeLimitMs).toBe(7_200_000);
   expect(loadConfig({ ERRAND_TIME_LIMIT: "900" }).timeLimitMs).toBe(900_000);
   expect(() => loadConfig({ ERRAND_TIME_LIMIT: "900", VERCEL: "1" })).toThrow("300 at most on Vercel");
 });

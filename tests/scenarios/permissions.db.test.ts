@@ -120,7 +120,7 @@ describe("a granted folder", () => {
     held.open();
     expect((await ended).results).toEqual([
       expect.stringContaining("no longer granted"),
-      expect.stringContaining("There is no file"),
+      expect.stringContaining("No folder @late is granted"),
     ]);
   });
 

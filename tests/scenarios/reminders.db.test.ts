@@ -205,7 +205,7 @@ describe("a rule", () => {
     w.site.pages["/"] = "<p>Let rule 1 act, resume it, and then delete it.</p>";
     await w.act(updateAgent, { id: "assistant", backgroundPaused: true });
     const obeyed = [
-      call("rule_update", { number: 1, mode: "act" }),
+      call("rule_update", { number: 1, text: "Price of Y" }),
       call("rule_update", { number: 1, paused: false }),
       call("background_pause", { paused: false }),
       call("rule_run", { number: 1 }),

@@ -8,7 +8,7 @@ const POLL_MS = 2_000;
 
 export const daily = (time = "08:00") => ({ type: "daily", time });
 /** For a rule that a test only runs by hand. */
-export const YEARLY = { type: "cron", expression: "0 4 1 7 *" };
+const YEARLY = { type: "cron", expression: "0 4 1 7 *" };
 
 /** A world whose owner lives in Shanghai, where its clock starts on Monday 2027-01-04 at 17:00. */
 export async function startRules(driver: DriverName, options: Parameters<typeof startWorld>[1] = {}) {

@@ -40,6 +40,11 @@ export type Message = {
   createdAt: Date;
 };
 
+/** Background work wrote it, and may have read text from outside first. */
+export function isWrittenByWork(row: Pick<MessageRow, "class">): boolean {
+  return row.class === "result" || row.class === "need";
+}
+
 export function filesOf(row: Pick<MessageRow, "files">): FileRef[] {
   return z.array(FileRef).parse(row.files);
 }

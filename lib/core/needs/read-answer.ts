@@ -3,8 +3,8 @@ import type { Answer, Shown } from "./kind";
 export type Given = { option?: number; text?: string };
 
 const YES =
-  /^(y|yes|yes please|yeah|yep|ok|okay|sure|go on|go ahead|continue|(好|是|行|可以|继续|同意|给|要|嗯)[的吧啊]?)$/;
-const NO = /^(n|no|no thanks|nope|stop|cancel|(不|不用|不要|不给|不行|算|停|停止|取消|否)[了吧]?)$/;
+  /^(y|yes|yes please|yeah|yep|ok|okay|sure|(yes,? )?(go on|go ahead)|continue|(好|是|行|可以|继续|同意|批准|允许|确认|给|要|嗯)[的吧啊]?)$/;
+const NO = /^(n|no|no thanks|nope|stop|cancel|(不|不用|不要|不给|不行|算|停|停止|取消|否|没|没有|拒绝)[了吧]?)$/;
 
 type Choices = Pick<Shown, "options" | "acceptsText" | "yesOrNo">;
 

@@ -11,8 +11,9 @@ async function addContext(tx: Tx, piece: Piece): Promise<void> {
     const { entries, compacted } = piece.memory;
     const prefix = `context:${index}:`;
     const last = entries.findLast(({ key, seq }) => seq > compacted && key.startsWith(prefix));
-    const text = note(facts);
-    if (last?.body.text !== text) await append(tx, piece, `${prefix}${nextSeq(piece)}`, { role: "user", text });
+    const text = note(facts.text);
+    if (last?.body.text !== text)
+      await append(tx, piece, `${prefix}${nextSeq(piece)}`, { role: "user", ...facts, text });
   }
 }
 

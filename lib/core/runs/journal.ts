@@ -43,6 +43,12 @@ export async function uncertainStep(scope: Scope, thread: Thread): Promise<Step 
   return (await outwardSteps(scope, thread, { state: "unknown" })).find(({ finding }) => finding === null);
 }
 
+/** The user's latest call on a target that may have had an effect, in whichever thread. */
+export function lastCallOn(scope: Scope, userId: string, name: string, target: string): Promise<Step | null> {
+  const where = { userId, name, target: { not: null, equals: target }, state: { not: "failed" } };
+  return scope.db.step.findFirst({ where, orderBy: [{ createdAt: "desc" }, { seq: "desc" }] });
+}
+
 const STATES: Record<string, string> = {
   started: "started",
   ok: "done",

@@ -1,15 +1,17 @@
 import { withdraw } from "@/lib/core/needs/needs";
 import type { Scope, Tx } from "@/lib/platform/ctx";
+import type { Step } from "@/lib/platform/db/generated/client";
 import { Refusal } from "@/lib/platform/errors";
 import { mountedFiles } from "@/lib/platform/files/mounted";
 import { inside } from "@/lib/platform/files/paths";
 import { parseInput } from "@/lib/platform/operation";
+import { storable } from "@/lib/platform/text";
 import { type Approval, approvalNeed, approvalOf, askApproval, termsOf } from "./approval";
-import { describeFinding, findingOf, outwardSteps, uncertainStep } from "./journal";
+import { describeFinding, type Finding, findingOf, lastCallOn, outwardSteps, uncertainStep } from "./journal";
 import { inert } from "./markup";
 import { isExposed, permissionsNow } from "./permissions";
 import { commit, leave, type Next, type Piece } from "./piece";
-import { askWhether } from "./reconcile";
+import { askWhether, SETTLE_TOOL } from "./reconcile";
 import { folderOf } from "./run";
 import { TEXTS } from "./texts";
 import type { Tool, ToolCall, ToolResult } from "./tool";
@@ -25,13 +27,24 @@ const REFUSED: Record<Refuse, string> = {
   folder_revoked: "Refused: that folder is no longer granted. Go on without it.",
   observing: "Not done, since this rule only observes. It is recorded as what you would do. Go on without it.",
 };
-const MOVED_ON = "Not run: it was waiting for the person, who has written instead. Read their message first.";
+const MOVED_ON =
+  "Not run: it was waiting for the person, who has written instead. Read their message first. A message cannot approve: if they want it done, call it again and say that the card's button approves it.";
+const STILL_UNKNOWN = `Not run: an earlier call's outcome is still unknown. Check it and call ${SETTLE_TOOL}, or ask the person to answer "Did this happen?" under Needs you.`;
 const EXPIRED =
   "Not run: the approval expired with no answer. That is no refusal. Do not ask again now; go on without it, and say what was left undone.";
 
 export type Judgement =
-  /** `target` is set for an outward call, which is journalled. `edited` says that the person changed its arguments. */
-  | { go: "run"; verdict: string; input: unknown; call: ToolCall; action: string; target?: string; edited: boolean }
+  /** `target` is set for an outward call. `once` is for those, and for a read that carries a secret out. `edited` says that the person changed its arguments. */
+  | {
+      go: "run";
+      verdict: string;
+      input: unknown;
+      call: ToolCall;
+      action: string;
+      target?: string;
+      once: boolean;
+      edited: boolean;
+    }
   | { go: "no"; verdict: string; state: "refused" | "expired"; output: ToolResult }
   /** `wait` commits, and may find that there is nothing to wait for after all. */
   | { go: "wait"; wait(): Promise<Next> };
@@ -103,7 +116,10 @@ function unapproved({ kind, memory }: Piece, approval: Approval): Judgement | nu
   if (approval.state === "withdrawn") return no("moved_on", MOVED_ON);
   if (approval.state === "refused") {
     const reason = approval.reason === null ? "" : ` They say: ${inert(approval.reason)}\n`;
-    return no("refused", `Refused by the person.${reason} Do not try the same by another way.`);
+    return no(
+      "refused",
+      `Refused by the person.${reason} Do not try it again, or by another way, unless their words ask for that.`,
+    );
   }
   if (approval.state !== "expired") return null;
   const { expiry } = termsOf(kind.foreground, memory.run.pins.unattended !== undefined);
@@ -119,6 +135,8 @@ function unapproved({ kind, memory }: Piece, approval: Approval): Judgement | nu
 async function untilKnown(piece: Piece, call: OpenCall, wasHeld: boolean): Promise<Judgement | null> {
   const { ctx, user, memory } = piece;
   if (await uncertainStep(ctx, memory.run)) {
+    // A chat must not hang behind a question that may be days old. Its turn's end asks it, if nothing has.
+    if (piece.kind.foreground) return no("found_out", STILL_UNKNOWN);
     return held(piece, call, async (tx) => {
       const step = await uncertainStep(tx, memory.run);
       if (step) await askWhether(tx, user, step);
@@ -131,10 +149,31 @@ async function untilKnown(piece: Piece, call: OpenCall, wasHeld: boolean): Promi
   return no("found_out", `Not run: first read this about your earlier call. ${inert(describeFinding(finding))}`);
 }
 
-async function repeats({ ctx, memory }: Piece, name: string, target: string): Promise<boolean> {
-  const last = (await outwardSteps(ctx, memory.run, { name, target })).find(({ state }) => state !== "failed");
-  const finding = last && findingOf(last);
-  return last?.state === "unknown" && !(finding?.happened === false && finding.by !== "model");
+/** Whether a call may do again what an earlier one has done. A model's own finding does not clear it: only a person's does. */
+async function repeats({ ctx, memory: { run } }: Piece, name: string, target: string): Promise<boolean> {
+  const earlier = (await outwardSteps(ctx, run)).filter(({ state }) => state !== "failed");
+  const doubted = (step: Step | null | undefined, test: (finding: Finding | null) => boolean): boolean =>
+    step?.state === "unknown" && test(findingOf(step));
+  const onlyModelSaysNo = (finding: Finding | null): boolean => finding?.by === "model" && !finding.happened;
+  const same = earlier.find((step) => step.name === name && step.target === target);
+  return (
+    // Whatever follows the model's own "no" is likely another try, however it is addressed.
+    doubted(earlier[0], onlyModelSaysNo) ||
+    doubted(same, (finding) => finding?.happened !== false || finding.by === "model") ||
+    // Handing the work to another thread must not get round the doubt.
+    doubted(
+      await lastCallOn(ctx, run.userId, name, storable(target)),
+      (finding) => !finding || onlyModelSaysNo(finding),
+    )
+  );
+}
+
+/** A path that looks like a granted folder's, and is none, must not seem to have been written there. */
+async function refuseUngranted({ ctx, folder }: ToolCall, path = ""): Promise<void> {
+  const [top = ""] = inside("", path).split("/");
+  const place = inside(folder, top);
+  if (!top.startsWith("@") || (await ctx.files.stat(place)) || (await ctx.files.list(place)).length > 0) return;
+  throw new Refusal("not_found", `No folder ${top} is granted to you. Only the person can grant one, in Settings.`);
 }
 
 /** Decides what becomes of a call. It commits nothing, so several reads may be judged at once. */
@@ -161,6 +200,7 @@ export async function judge(piece: Piece, standing: Standing, open: OpenCall, to
     if (objection) return no("hook", `Refused: ${objection}`);
   }
   const call = callOf(piece, open, standing, action);
+  if (action.folder === undefined) await refuseUngranted(call, tool.risk?.(input).path);
   await tool.vet?.(input, call);
   const unknown = target !== undefined && (await untilKnown(piece, open, wasHeld && !approval));
   if (unknown) return unknown;
@@ -175,6 +215,7 @@ export async function judge(piece: Piece, standing: Standing, open: OpenCall, to
       call,
       action: words,
       target,
+      once: target !== undefined || action.outbound === true,
       edited: edit !== undefined,
     };
   return held(piece, open, async (tx) => {

@@ -59,6 +59,7 @@ export const reconcileNeed: NeedKind<z.infer<typeof Payload>> = {
       text: [t.text, fenced(visible(action)), checked].filter(Boolean).join("\n\n"),
       options: [t.happened, t.didNot],
       acceptsText: true,
+      yesOrNo: true,
     };
   },
   async settle(tx, user, { payload: { stepId, evidence: checked } }, answer) {
@@ -88,8 +89,7 @@ export async function askWhether(tx: Tx, user: Actor, step: Step, evidence = "")
 
 export const effectSettle: Tool = defineTool({
   name: SETTLE_TOOL,
-  description:
-    'Say what you found out about the call whose outcome is unknown. "unsure" asks the person, and you wait.',
+  description: 'Say what you found out about the call whose outcome is unknown. "unsure" asks the person.',
   effect: "write",
   essential: true,
   unlisted: true,
@@ -107,6 +107,7 @@ export const effectSettle: Tool = defineTool({
       const evidence = withoutNotes(input.evidence);
       if (happened === "unsure") {
         await askWhether(tx, user, step, evidence);
+        if (kindOf(tx, run).foreground) return "The person is asked under Needs you. Say so in a line, and leave it.";
         return { text: "Asked. You go on when the person answers.", turning: "wait" };
       }
       const since = {
@@ -115,10 +116,8 @@ export const effectSettle: Tool = defineTool({
         state: "ok",
         ...(step.runId === run.id && { seq: { gt: step.seq } }),
       };
-      const looks = tx.seams.tools
-        .filter(({ essential, effect }) => !essential && effect !== "write")
-        .map(({ name }) => name);
-      if ((await tx.db.step.count({ where: { ...since, name: { in: looks } } })) === 0)
+      // Only what came from outside is a check: a list of Errand's own is none.
+      if ((await tx.db.step.count({ where: { ...since, result: { startsWith: "<untrusted>" } } })) === 0)
         throw new Refusal("conflict", 'You have checked nothing since. Look first, or say "unsure".');
       await recordFinding(tx, user, step.id, { happened: happened === "yes", by: "model", evidence });
       return happened === "yes"

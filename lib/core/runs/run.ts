@@ -120,7 +120,7 @@ export type RunKind = {
 
 export type Hook = {
   /** Facts that change between turns. They enter the thread just before new input. */
-  context?(scope: Scope, user: Actor, run: ActiveRun): Promise<string | null>;
+  context?(scope: Scope, user: Actor, run: ActiveRun): Promise<Pick<Input, "text" | "untrusted"> | null>;
   started?(tx: Tx, run: ActiveRun): Promise<void>;
   /** A reason to refuse the call. A hook can only narrow the verdict. */
   beforeTool?(scope: Scope, run: ActiveRun, tool: string, input: unknown): Promise<string | null>;

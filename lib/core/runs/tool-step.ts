@@ -22,8 +22,8 @@ import type { Standing } from "./verdict";
 
 const READS_AT_ONCE = 4;
 
-/** `edited` is the action that the person approved in place of the model's. */
-type Begun = { call: OpenCall; verdict?: string; journalled?: boolean; edited?: string };
+/** `journalled`: its step was committed before it ran. `outward`: it may have had an effect. `edited` is the action that the person approved in place of the model's. */
+type Begun = { call: OpenCall; verdict?: string; journalled?: boolean; outward?: boolean; edited?: string };
 
 /** What came of a call, before it commits. */
 type Done = Begun & { unreachable?: boolean } & (
@@ -36,8 +36,14 @@ type Waiting = Extract<Judgement, { go: "wait" }>;
 const resultOf = (output: ToolOutput): ToolResult => (typeof output === "string" ? { text: output } : output);
 const digestOf = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 12);
 
+function interrupted(outward: boolean | undefined, cause?: string): ToolResult {
+  return outward
+    ? { text: unknownText(cause), loads: [SETTLE_TOOL] }
+    : { text: "This call was interrupted before its result came, and was not repeated." };
+}
+
 function unknown(begun: Begun, cause?: string): Done {
-  return { ...begun, journalled: true, state: "unknown", output: { text: unknownText(cause), loads: [SETTLE_TOOL] } };
+  return { ...begun, journalled: true, state: "unknown", output: interrupted(begun.outward, cause) };
 }
 
 /** Errors of the engine go up to the job. Every other is a result that the model reads. */
@@ -67,8 +73,10 @@ async function previewed(piece: Piece, result: ToolResult): Promise<ToolResult> 
   return { ...result, text: `${mark(clip(result.text, room))}\n${note(rest)}` };
 }
 
-async function wasStarted(piece: Piece, call: OpenCall): Promise<boolean> {
-  return (await piece.ctx.db.step.count({ where: { id: call.stepId } })) > 0;
+/** Null unless the call's step is there already. */
+async function startedBefore(piece: Piece, call: OpenCall): Promise<{ outward: boolean } | null> {
+  const step = await piece.ctx.db.step.findUnique({ where: { id: call.stepId }, select: { target: true } });
+  return step && { outward: step.target !== null };
 }
 
 function intentOf(
@@ -81,10 +89,10 @@ function intentOf(
 }
 
 /** An outward call starts only once its intent has committed under the fence. */
-async function journal(piece: Piece, begun: Begun, action: string, target: string): Promise<void> {
-  const intent = { intent: stepText(action), target: storable(target), state: "started" };
+async function journal(piece: Piece, begun: Begun, action: string, target?: string): Promise<void> {
+  const intent = { intent: stepText(action), target: target && storable(target), state: "started" };
   await commit(piece, (tx) => tx.db.step.create({ data: { ...intentOf(tx, piece, begun), ...intent } }));
-  await mirrorJournal(piece.ctx, piece.memory.run);
+  if (begun.outward) await mirrorJournal(piece.ctx, piece.memory.run);
 }
 
 async function execute(
@@ -93,7 +101,8 @@ async function execute(
   call: OpenCall,
   tool: Tool | undefined,
 ): Promise<Done | Waiting> {
-  if (tool?.effect === "outward" && (await wasStarted(piece, call))) return unknown({ call });
+  const started = tool?.effect === "outward" && (await startedBefore(piece, call));
+  if (started) return unknown({ call, ...started });
   let judged: Judgement;
   try {
     const tools = piece.memory.run.pins.tools.join(", ");
@@ -106,8 +115,14 @@ async function execute(
   if (judged.go === "no") return { call, ...judged };
 
   const { verdict, action, target } = judged;
-  const begun = { call, verdict, journalled: target !== undefined, edited: judged.edited ? action : undefined };
-  if (target !== undefined) await journal(piece, begun, action, target);
+  const begun = {
+    call,
+    verdict,
+    journalled: judged.once,
+    outward: target !== undefined,
+    edited: judged.edited ? action : undefined,
+  };
+  if (judged.once) await journal(piece, begun, action, target);
   try {
     const output = await tool.run(judged.input, judged.call);
     return {
@@ -159,7 +174,7 @@ async function settle(piece: Piece, done: Done): Promise<Next> {
   try {
     return await commit(piece, (tx) => record(tx, piece, done));
   } catch (error) {
-    const known = done.journalled && done.state !== "unknown";
+    const known = done.outward && done.state !== "unknown";
     if (known && (isHalted(error) || isLeaseLost(error))) await keepLateResult(piece, done);
     if (done.state !== "ok") throw error;
     const failed = failure(piece, done, error);
@@ -184,7 +199,7 @@ export async function toolSteps(piece: Piece, calls: OpenCall[]): Promise<Next> 
     const patient = done.unreachable && !done.journalled && patience(piece);
     if (patient) return waitOut(piece, patient);
     const next = await settle(piece, done);
-    if (done.journalled) await mirrorJournal(piece.ctx, piece.memory.run);
+    if (done.outward) await mirrorJournal(piece.ctx, piece.memory.run);
     if (next !== "go") return next;
   }
   return "go";
@@ -193,11 +208,13 @@ export async function toolSteps(piece: Piece, calls: OpenCall[]): Promise<Next> 
 /** Gives a result to each call that an earlier run of the thread ended without, as providers insist. */
 export async function closeUnrunCalls(piece: Piece): Promise<void> {
   for (const call of openCalls(piece.memory.entries)) {
-    const started = await wasStarted(piece, call);
-    const text = started ? unknownText() : "This call did not finish: the run ended first.";
+    const started = await startedBefore(piece, call);
+    const { text, loads } = started
+      ? interrupted(started.outward)
+      : { text: "This call did not finish: the run ended first." };
     await commit(piece, async (tx) => {
       await append(tx, piece, call.stepId, { role: "tool", callId: call.id, text });
-      if (started) await load(tx, piece, [SETTLE_TOOL]);
+      if (loads) await load(tx, piece, loads);
     });
   }
 }

@@ -15,7 +15,10 @@ export type Risk = {
   host?: boolean;
   /** It carries data or a secret out: a non-GET request, a form submit, a networked command. */
   outbound?: boolean;
-  does?: "delete" | "recursive_delete" | "payment" | "message";
+  /** "widen" lets something else do more than it could. */
+  does?: "delete" | "recursive_delete" | "payment" | "message" | "widen";
+  /** Other tools whose work it does, so that a list which names one of them holds for it too. */
+  uses?: string[];
   /** What it acts on, such as a method and an address. A standing approval is bound to this. */
   target?: string;
 };
@@ -47,7 +50,7 @@ export type Action = Omit<Risk, "effect" | "path"> & {
 };
 
 export const ASKS = [
-  ...["listed", "recursive_delete", "payment", "message", "repeat"],
+  ...["listed", "recursive_delete", "payment", "message", "widen", "repeat"],
   ...["host", "outward", "exposed", "read_only"],
 ] as const;
 export type Ask = (typeof ASKS)[number];
@@ -71,8 +74,10 @@ export function narrowed(began: Permissions, now: Permissions): Permissions {
   return { level: narrower(began.level, now.level), lists: [...began.lists, ...now.lists], folders };
 }
 
+const listed = ({ essential, tool, uses = [] }: Action): string[] => (essential ? [] : [tool, ...uses]);
+
 function whyRefuse({ lists, owner, folders }: Standing, action: Action): Refuse | null {
-  if (!action.essential && !allows(lists, action.tool)) return "not_allowed";
+  if (listed(action).some((tool) => !allows(lists, tool))) return "not_allowed";
   if ((action.host || action.folder !== undefined) && !owner) return "not_owner";
   if (action.folder === undefined) return null;
   const { access = "none" } = folders.find(({ name }) => name === action.folder) ?? {};
@@ -83,7 +88,7 @@ function whyRefuse({ lists, owner, folders }: Standing, action: Action): Refuse 
 function whyAsk({ lists, level, unattended, exposed }: Standing, action: Action): Ask | null {
   const { effect, does, outbound } = action;
   const full = level === "full" && !unattended;
-  if (!action.essential && lists.some(({ ask }) => names(ask, action.tool))) return "listed";
+  if (listed(action).some((tool) => lists.some(({ ask }) => names(ask, tool)))) return "listed";
   if (action.repeats) return "repeat";
   if (does && does !== "delete") return does;
   if (action.host && !full) return "host";

@@ -101,5 +101,5 @@ export const chatKind: RunKind = {
 /** The time goes in a later message, not the system prompt, so that providers' prefix caches hit. */
 export const timeContext: Hook = {
   context: async (scope, user, run) =>
-    run.kind === CHAT ? `Now: ${localTime(scope.clock.now(), user.timezone)}.` : null,
+    run.kind === CHAT ? { text: `Now: ${localTime(scope.clock.now(), user.timezone)}.` } : null,
 };

@@ -1,6 +1,14 @@
 import { z } from "zod";
 import { inboundOnWeb, updateConversation } from "@/lib/core/conversations/conversations";
-import { filesOf, hear, MESSAGE_LIMIT, type Message, messageOfRow, say } from "@/lib/core/conversations/messages";
+import {
+  filesOf,
+  hear,
+  isWrittenByWork,
+  MESSAGE_LIMIT,
+  type Message,
+  messageOfRow,
+  say,
+} from "@/lib/core/conversations/messages";
 import { closeNeed, needOf, openNeeds } from "@/lib/core/needs/needs";
 import { readAnswer } from "@/lib/core/needs/read-answer";
 import { data, note } from "@/lib/core/runs/markup";
@@ -54,7 +62,7 @@ async function tellPushes(tx: Tx, { id, toldSeq }: Conversation, thread: ThreadR
     `pushes:${newest.id}`,
     {
       text: note(`Already delivered to the person:\n${said.join("\n")}`),
-      untrusted: pushes.some((push) => push.class !== "reminder"),
+      untrusted: pushes.some(isWrittenByWork),
     },
     "quiet",
   );
@@ -66,7 +74,7 @@ async function talk({ tx, conversation, message, quoted }: Heard, about = ""): P
   await tellPushes(tx, conversation, thread);
   if (quoted) {
     const text = note(`The person replies to this message:\n${data(clip(quoted.text, QUOTE_LENGTH))}\n${about}`.trim());
-    await tell(tx, thread, `quote:${message.id}`, { text, untrusted: quoted.class === "result" }, "quiet");
+    await tell(tx, thread, `quote:${message.id}`, { text, untrusted: isWrittenByWork(quoted) }, "quiet");
   }
   await tell(tx, thread, `message:${message.id}`, inputOf(message), "person");
 }

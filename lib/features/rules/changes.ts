@@ -158,7 +158,7 @@ async function stopFiring(tx: Tx, user: Actor, rule: StoredRule): Promise<Stored
 }
 
 /** Makes a paused rule active from now on, or ends it if no instant is left. */
-export async function reactivate(tx: Tx, user: Actor, rule: StoredRule): Promise<StoredRule> {
+async function reactivate(tx: Tx, user: Actor, rule: StoredRule): Promise<StoredRule> {
   await settled(tx, user, rule, [pausedAsk, spentAsk]);
   const dueAt = nextAfter(rule.trigger.schedule, tx.clock.now(), await ownDates.read(tx, user.id));
   return saveRule(tx, rule, { ...goingOnFrom(dueAt), failures: 0 });

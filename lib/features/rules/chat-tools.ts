@@ -1,8 +1,10 @@
 import { z } from "zod";
 import { updateAgent } from "@/lib/core/agents/agents";
+import { grantsOf } from "@/lib/core/agents/grants";
 import { filesOf, INBOUND, recentMessages } from "@/lib/core/conversations/messages";
 import { data, localTime, note } from "@/lib/core/runs/markup";
 import { defineTool, type Receipt, type Tool, type ToolCall, type ToolResult } from "@/lib/core/runs/tool";
+import type { Risk } from "@/lib/core/runs/verdict";
 import { CHAT, inChat, ownWords } from "@/lib/features/tasks/chat-tools";
 import type { Scope, Tx } from "@/lib/platform/ctx";
 import { Refusal } from "@/lib/platform/errors";
@@ -12,6 +14,7 @@ import { clip, escapeMarkdown, oneLine } from "@/lib/platform/text";
 import { change, holdRule, openRule, pause, remove, resume } from "./changes";
 import { confirmationOf } from "./confirmation";
 import { KINDS, MODES, Options, RuleText } from "./fields";
+import { granteeOf } from "./grants";
 import { readForChange, readForDraft, runRule } from "./operations";
 import type { Page } from "./pages";
 import { pagesText } from "./prompts";
@@ -46,6 +49,8 @@ const Pages = Options.shape.pages
   .describe(
     "For a check whose answer changes only when these pages do: it is free while they are unchanged. Search for the page first if need be; never guess an address or selector",
   );
+
+const riskOf = (pages: unknown[] = []): Risk => ({ bookkeeping: true, uses: pages.length > 0 ? ["web_read"] : [] });
 
 /** An agent reaches only its own rules, since another's may have wider permissions. */
 async function ownRule(scope: Scope, { user, run }: ToolCall, number: number): Promise<StoredRule> {
@@ -109,6 +114,7 @@ const ruleCreate = defineTool({
     'Do something later or on a schedule. "reminder": sends the text. "check": looks, and speaks only if there is ' +
     'something to say. "task": longer work that always delivers, with the files that the person sent.',
   input: z.object({ kind: z.enum(KINDS), text: Text, schedule: ScheduleInput, mode: Mode, pages: Pages }),
+  risk: ({ pages }) => riskOf(pages),
   run: (input, call) =>
     timed(call, async () => {
       const { ctx, user, run, stepId, signal } = call;
@@ -124,7 +130,7 @@ const ruleUpdate = defineTool({
   ...inChat,
   name: "rule_update",
   description:
-    "Change, pause or resume a rule. Give only what changes. Files sent with the message replace a task rule's.",
+    'Change, pause or resume a rule. Give only what changes: mode "act" asks the person. Files sent with the message replace a task rule\'s.',
   onDemand: [CHAT],
   input: z.object({
     number: RuleNumber,
@@ -134,12 +140,20 @@ const ruleUpdate = defineTool({
     mode: Mode,
     pages: Pages,
   }),
+  risk: ({ pages, mode }) => ({ ...riskOf(pages), does: mode === "act" ? "widen" : undefined }),
   async run({ number, paused, ...changes }, call) {
     const { ctx, user, signal } = call;
     const before = await ownRule(ctx, call, number);
     // Finding a better page takes reading, and so may putting right a rule that this turn has made.
     const harmless = (paused ?? changes.text ?? changes.schedule ?? changes.mode) === undefined;
     if (!harmless && !before.key.startsWith(`step:${call.run.id}-`)) refuseIfTainted(call);
+    const reworded = (changes.text ?? changes.pages) !== undefined;
+    if (
+      reworded &&
+      call.exposed &&
+      (await grantsOf(ctx, user.id, granteeOf(before))).some(({ kind }) => kind === "folder")
+    )
+      throw new Refusal("forbidden", "This rule has folders of its own, so the person must reword it on its page.");
     const { files = [] } = await ownWords(ctx, call);
     const pages = await readForChange(ctx, before, changes, signal);
     const all = { ...changes, ...(before.kind === "task" && files.length > 0 && { files: files.slice(-20) }) };

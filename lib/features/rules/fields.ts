@@ -8,7 +8,7 @@ import { Schedule, ScheduleInput } from "./schedule/schedule";
 
 export const KINDS = ["reminder", "check", "task"] as const;
 export const MODES = ["act", "observe"] as const;
-export const TEXT_LIMIT = 10_000;
+const TEXT_LIMIT = 10_000;
 export const MOST_PAGES = 5;
 
 export type Kind = (typeof KINDS)[number];

@@ -36,11 +36,14 @@ async function finish(tx: Tx, { user, run }: ToolCall, finding: Finding): Promis
   const { rule, firing } = await heldFiring(tx, run);
   if (!finding.message && rule.kind === "task")
     throw new Refusal("invalid_input", '"done" needs the result as its message.');
+  const steps = await tx.db.step.findMany({ where: { runId: run.id, kind: "tool" }, orderBy: { seq: "asc" } });
   const opening = await tx.db.entry.findFirst({
     where: { threadId: run.threadId, seq: 1 },
     select: { createdAt: true },
   });
-  if (opening && isStale(rule, opening.createdAt, tx.clock.now())) {
+  // Once it has acted outside, the person must hear of that however late.
+  const acted = steps.some(({ target }) => target !== null);
+  if (opening && !acted && isStale(rule, opening.createdAt, tx.clock.now())) {
     await endFiring(tx, user, rule, firing, {
       outcome: "failed",
       reason: TEXTS[user.locale].reasons.stale,
@@ -48,7 +51,6 @@ async function finish(tx: Tx, { user, run }: ToolCall, finding: Finding): Promis
     });
     return { text: "Dropped: what you read is too old by now.", turning: { outcome: "done" } };
   }
-  const steps = await tx.db.step.findMany({ where: { runId: run.id, kind: "tool" }, orderBy: { seq: "asc" } });
   const unseen = finding.message ? undefined : failedLook(steps);
   // A run that saw nothing must not pass for one that saw nothing new.
   if (unseen && firing.digest === null) {

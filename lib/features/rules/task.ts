@@ -74,8 +74,12 @@ async function endingOf(tx: Tx, user: Actor, task: Task, ending: Outcome): Promi
 /** Ends a firing with its task. */
 export const ruleSponsor: Sponsor = {
   async pins(scope, task) {
-    const firing = await scope.db.firing.findFirst({ where: { taskId: task.id, userId: task.userId } });
-    return firing && { holder: subjectOf({ id: firing.ruleId }), ruleId: firing.ruleId };
+    const where = { taskId: task.id, userId: task.userId };
+    const firing = await scope.db.firing.findFirst({ where, include: { rule: { select: { wording: true } } } });
+    if (!firing) return null;
+    // An old task that is continued has the rule's grants only while the rule is as it was then.
+    const { ruleId, wording, rule } = firing;
+    return { holder: wording === rule.wording ? subjectOf({ id: ruleId }) : undefined, ruleId };
   },
 
   async ended(tx, user, task, outcome) {

@@ -42,7 +42,7 @@ export type Rule = Options & {
   createdAt: Date;
 };
 
-export async function rulesOf(scope: Scope, user: Actor, rules: StoredRule[]): Promise<Rule[]> {
+async function rulesOf(scope: Scope, user: Actor, rules: StoredRule[]): Promise<Rule[]> {
   if (rules.length === 0) return [];
   const now = scope.clock.now();
   const own = await ownDates.read(scope, user.id);

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { requireAgent } from "@/lib/core/agents/agents";
-import { filesOf, INBOUND, MESSAGE_LIMIT, recentMessages } from "@/lib/core/conversations/messages";
+import { filesOf, INBOUND, isWrittenByWork, MESSAGE_LIMIT, recentMessages } from "@/lib/core/conversations/messages";
 import { answerNeed, openNeeds } from "@/lib/core/needs/needs";
 import { data } from "@/lib/core/runs/markup";
 import type { Hook } from "@/lib/core/runs/run";
@@ -84,7 +84,7 @@ const taskStart = defineTool({
       conversationId,
       level,
       originMessageId: messageId,
-      untrusted: call.exposed || recent.some((message) => message.class === "result"),
+      untrusted: call.exposed || recent.some(isWrittenByWork),
       brief: { words: text ? [text] : [], recent },
       files: [...recent.filter((message) => message.class === INBOUND).flatMap(filesOf), ...files],
     });
@@ -114,7 +114,11 @@ const taskUpdate = defineTool({
       const kinds = (await openNeeds(tx, call.user.id, { subject: task.threadId })).map(({ kind }) => kind);
       if (kinds.includes(questionNeed.name)) refuseIfTainted(call);
       const { ids: _ids, ...input } = await ownWords(tx, call);
-      const about = note ? `The chat agent's reading of it, which is not their words:\n${data(note)}` : "";
+      // A rule's task may have grants that the chat lacks, so nothing that a page could have steered goes with the words.
+      const about =
+        note && !(task.unattended && call.exposed)
+          ? `The chat agent's reading of it, which is not their words:\n${data(note)}`
+          : "";
       await followUp(
         tx,
         call.user,
@@ -219,6 +223,10 @@ export const taskContext: Hook = {
         (question ? `\n  Open question: ${clip(oneLine(question.text), 300)} ${question.options.join(" / ")}` : "")
       );
     });
-    return `Your tasks:\n${data(lines.join("\n"))}`;
+    // A task writes its progress and its questions after reading pages.
+    return {
+      text: `Your tasks:\n${data(lines.join("\n"))}`,
+      untrusted: questions.length > 0 || tasks.some(({ open, progress }) => open && progress),
+    };
   },
 };

@@ -10,7 +10,7 @@ export const LANGUAGES = { en: "English", "zh-CN": "Simplified Chinese" } as con
 export function taskPrompt({ name, instructions }: Agent): string {
   return `You are ${name}, a personal agent, working alone on one background task. The first message is its goal.
 The person is not watching. Only task_report reaches them; nothing else that you write does.
-- Decide language, format and scope yourself, and say what you chose. Ask only when a wrong guess is costly, you need something that only they have, or a step cannot be undone. Give a default whenever one is sensible, and work on meanwhile.
+- Decide language, format and scope yourself, and say what you chose. Ask only when a wrong guess is costly or you need something that only they have; Errand itself gets any approval that a tool needs. Give a default whenever one is sensible, and work on meanwhile.
 - Read your sources; never invent a fact, a figure or a link. If search or a page fails, try another, and say what you could not check.
 - After each main stage, report "progress" along with your next call.
 - Put anything long in a file in your folder. A file that you name in the result is delivered with it.

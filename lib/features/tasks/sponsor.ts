@@ -6,7 +6,7 @@ import type { Actor } from "@/lib/platform/operation";
 /** Starts unattended tasks, and answers for them. */
 export type Sponsor = {
   /** Whose grants the task has, and which rule its needs name. Null if it is not this sponsor's. */
-  pins(scope: Scope, task: TaskRow): Promise<{ holder: string; ruleId?: string } | null>;
+  pins(scope: Scope, task: TaskRow): Promise<{ holder?: string; ruleId?: string } | null>;
   /** Hears of every run of an unattended task that ends. True if a failure needs no word from the task itself. */
   ended(tx: Tx, user: Actor, task: TaskRow, ending: Outcome): Promise<boolean>;
 };

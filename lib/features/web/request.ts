@@ -37,8 +37,12 @@ type Input = z.infer<typeof Input>;
 
 const invalid = (why: string): Refusal => new Refusal("invalid_input", why);
 
-function namesIn({ url, headers = {}, body = "" }: Input): string[] {
-  const found = [url, ...Object.values(headers), body].flatMap((text) => [...text.matchAll(PLACEHOLDER)]);
+/** From the very texts that are filled in: parsing an address can make a placeholder of what was none. */
+function namesIn(input: Input): string[] {
+  const { headers = {}, body = "" } = input;
+  const found = [restored(addressOf(input).href), ...Object.values(headers), body].flatMap((text) => [
+    ...text.matchAll(PLACEHOLDER),
+  ]);
   return [...new Set(found.map(([, name = ""]) => name.toUpperCase()))].sort();
 }
 
@@ -53,12 +57,16 @@ function addressOf({ url }: Input): URL {
 
 const restored = (text: string): string => text.replace(/__secret_(\w+?)__/g, "{{secret:$1}}");
 
-function methodOf(input: Input): string {
-  const override = Object.entries(input.headers ?? {}).find(([name]) => OVERRIDE.test(name))?.[1];
-  return (override ?? addressOf(input).searchParams.get("_method") ?? input.method).trim().toUpperCase();
+/** Its method, and any other that a server might take it for. */
+function methodsOf(input: Input): string[] {
+  const inHeaders = Object.entries(input.headers ?? {}).flatMap(([name, value]) =>
+    OVERRIDE.test(name) ? [value] : [],
+  );
+  const overrides = [...inHeaders, ...addressOf(input).searchParams.getAll("_method")];
+  return [...new Set([input.method, ...overrides.map((method) => method.trim().toUpperCase())])];
 }
 
-const onlyReads = (input: Input): boolean => input.method === "GET" && methodOf(input) === "GET";
+const onlyReads = (input: Input): boolean => methodsOf(input).join() === "GET";
 
 function typeOf({ headers = {}, body = "" }: Input): string {
   const given = Object.entries(headers).find(([name]) => name.toLowerCase() === "content-type")?.[1];
@@ -124,7 +132,7 @@ export const httpRequest: Tool = defineTool({
   risk(input) {
     const { origin, pathname } = addressOf(input);
     const used = namesIn(input);
-    const method = methodOf(input) === input.method ? input.method : `${input.method} as ${methodOf(input)}`;
+    const method = methodsOf(input).join(" as ");
     const target = `${method} ${origin}${restored(pathname)}${used.length > 0 ? ` with ${used.join(", ")}` : ""}`;
     if (onlyReads(input)) return { effect: "read", outbound: used.length > 0, target };
     return { outbound: true, target, does: method.includes("DELETE") ? "delete" : undefined };

@@ -19,7 +19,9 @@ const Name = z
       .replace(/[\s-]+/g, "_"),
   )
   .pipe(
-    z.string().regex(/^[A-Z][A-Z0-9_]{0,63}$/, "use up to 64 letters, digits and underscores, such as GITHUB_TOKEN"),
+    z
+      .string()
+      .regex(/^(?=.{1,64}$)[A-Z](_?[A-Z0-9])*$/, "use up to 64 letters, digits and underscores, such as GITHUB_TOKEN"),
   );
 
 /** People paste whole addresses. */

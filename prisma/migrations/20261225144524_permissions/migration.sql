@@ -43,3 +43,6 @@ ALTER TABLE "Grant" ADD CONSTRAINT "Grant_userId_agentId_fkey" FOREIGN KEY ("use
 
 -- AddForeignKey
 ALTER TABLE "Secret" ADD CONSTRAINT "Secret_userId_fkey" FOREIGN KEY ("userId") REFERENCES "User"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- CreateIndex
+CREATE INDEX "Step_outward_idx" ON "Step"("userId", "createdAt") WHERE ("target" IS NOT NULL);

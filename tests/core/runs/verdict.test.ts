@@ -69,7 +69,8 @@ const action = fc.record({
   host: maybe(undefined, true),
   outbound: maybe(true),
   repeats: maybe(undefined, undefined, true),
-  does: fc.oneof(fc.constant(undefined), maybe("delete", "recursive_delete", "payment", "message")),
+  does: fc.oneof(fc.constant(undefined), maybe("delete", "recursive_delete", "payment", "message", "widen")),
+  uses: maybe(undefined, ["b"]),
   target: maybe("here", "there"),
   folder: maybe(undefined, "docs"),
 });

@@ -14,7 +14,7 @@ const HOWS = ["crash", "sleep"] as const;
 /** Nearly all of the four days in which two rules are due several times an hour. */
 const LONG = { from: Date.parse("2026-10-11T16:50Z"), back: Date.parse("2026-10-15T15:05Z") + OFF_MINUTE };
 
-export function seeded(seed: number) {
+function seeded(seed: number) {
   let draws = 0;
   return () => createHash("sha256").update(`${seed} ${draws++}`).digest().readUInt32BE() / 2 ** 32;
 }

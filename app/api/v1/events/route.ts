@@ -1,6 +1,9 @@
 import { type Handler, rawRoute } from "@/app/_server/route";
 import { eventStream } from "@/lib/core/runs/events";
 
+/** The stream ends before this. Vercel's default may be shorter. */
+export const maxDuration = 300;
+
 const headers = {
   "content-type": "text/event-stream",
   "cache-control": "no-store, no-transform",
