@@ -19,8 +19,8 @@ export const MUTANTS: Mutant[] = [
   {
     name: "the outward call's journal",
     file: "lib/core/runs/tool-step.ts",
-    remove: "if (target !== undefined) await journal(piece, begun, action, target);",
-    put: "if (target !== undefined) begun.journalled = false;",
+    remove: "if (judged.once) await journal(piece, begun, action, target);",
+    put: "begun.journalled = false;",
     caughtBy: "no effect runs twice",
   },
   {

@@ -26,7 +26,7 @@ export function makeRule(sim: Sim, person: Person, agentId: string, { script, ..
   const origin = { kind: mode === "act" ? "acting rule" : "observing rule", person, agentId } as const;
   const tag = sim.newWork({ ...origin, budgetUsd: draft.runBudgetUsd }, script);
   const minutes = random.pick([15, 20, 45]);
-  const from = new Date(now - (minutes - 1) * MINUTE).toISOString().slice(0, 16).replace("T", " ");
+  const from = new Date(now + MINUTE).toISOString().slice(0, 16).replace("T", " ");
   const schedule = random.chance(0.25) ? { type: "once", in: "1 minute" } : { type: "every", minutes, from };
   return sim.requests.send(person, createRule, { ...draft, agentId, mode, schedule, text: `${tag} look` });
 }
@@ -36,7 +36,7 @@ function instantsOf(schedule: Schedule, until: number): number[] {
   if (schedule.type === "once") return [Date.parse(schedule.at)].filter((at) => at <= until);
   if (schedule.type !== "every") throw new Error(`No check knows a schedule of type ${schedule.type}`);
   const [from, step] = [Date.parse(schedule.from), schedule.minutes * MINUTE];
-  return Array.from({ length: Math.floor((until - from) / step) }, (_, at) => from + (at + 1) * step);
+  return Array.from({ length: Math.floor((until - from) / step) + 1 }, (_, at) => from + at * step);
 }
 
 export const rules: Feature = (sim) => {
