@@ -1,7 +1,7 @@
 import { Check, Clock, Minus, X } from "lucide-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useRef, useState } from "react";
-import type { AnsweredNeed } from "@/app/_server/needs";
+import type { Need } from "@/lib/core/needs/needs";
 import { visible } from "@/lib/platform/text";
 import { EditForm, ReasonForm } from "./approval-forms";
 import { type Arguments, asReason, linesOf } from "./arguments";
@@ -24,14 +24,14 @@ const ICONS = {
   closed: Minus,
 };
 
-function outcomeOf({ state, option, edit, reason }: AnsweredNeed): keyof typeof ICONS {
+function outcomeOf({ state, option, edit, reason }: Need): keyof typeof ICONS {
   if (state === "expired") return "expired";
   if (state !== "answered" || option === undefined) return reason ? "withdrawn" : "closed";
   if (option === APPROVE) return edit ? "edited" : "approved";
   return option === ALWAYS ? "always" : "refused";
 }
 
-function Outcome({ need, lost }: { need: AnsweredNeed; lost: boolean }): ReactNode {
+function Outcome({ need, lost }: { need: Need; lost: boolean }): ReactNode {
   const t = useTranslations("needs.approval");
   const outcome = outcomeOf(need);
   const Icon = ICONS[outcome];

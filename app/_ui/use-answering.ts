@@ -1,21 +1,21 @@
 import { useState } from "react";
-import type { AnsweredNeed } from "@/app/_server/needs";
+import type { Need } from "@/lib/core/needs/needs";
 import type { Given } from "@/lib/core/needs/read-answer";
 import { answerNeedAction } from "./need-action";
 import { useAction } from "./use-action";
 
 export type NeedProps = {
-  need: AnsweredNeed;
+  need: Need;
   /** Once closed, it stays as tall as it was, so that what is below does not move. */
   keepsHeight?: boolean;
   onAnswered?(): void;
 };
 
-type Sent = Given & Pick<AnsweredNeed, "edit">;
+type Sent = Given & Pick<Need, "edit">;
 
 type Answering = {
   /** The need as this page last knew it, which after an answer is ahead of the refresh. */
-  latest: AnsweredNeed;
+  latest: Need;
   /** The answer on its way. */
   sending: Sent | null;
   /** The need had closed before this page's answer came. */
@@ -28,7 +28,7 @@ export function useAnswering({ need, onAnswered }: NeedProps): Answering {
   const { run, pending, error } = useAction(answerNeedAction);
   const [sent, setSent] = useState<Sent>({});
   const [lost, setLost] = useState(false);
-  const [answered, setAnswered] = useState<AnsweredNeed | null>(null);
+  const [answered, setAnswered] = useState<Need | null>(null);
 
   async function give(given: Sent): Promise<boolean> {
     if (pending) return false;

@@ -78,7 +78,7 @@ describe.each(DRIVERS)("an approval on %s", (driver) => {
       w.act(answerNeed, { id: second.id, option, edit: { ...input, ...changes } });
     await expect(edit({ method: "FETCH" })).rejects.toThrow("method");
     await expect(edit({ body: "x" }, 2)).rejects.toThrow("only with option 1");
-    await edit({ body: "two, politely" });
+    expect(await edit({ body: "two, politely" })).toMatchObject({ option: 1, edit: { body: "two, politely" } });
     await w.reaches(task, "done");
     expect(w.posted()).toEqual(["two, politely"]);
     expect((await w.asked("both", 2)).results[1]).toMatch(/changed this call[\s\S]*two, politely/);

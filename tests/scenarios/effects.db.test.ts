@@ -148,6 +148,6 @@ describe("an outward call", () => {
     await w.settled();
     expect(w.model.turns).toHaveLength(2);
     await w.tell("thanks");
-    expect((await w.until(() => w.model.turns[2])).text).toContain("They say: It is in my order list.");
+    expect((await w.until(() => w.model.turns[2])).text).toContain("Answer: It is in my order list.");
   });
 });

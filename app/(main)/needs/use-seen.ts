@@ -1,11 +1,10 @@
 import { useEffect, useState } from "react";
-import type { AnsweredNeed } from "@/app/_server/needs";
 import { listClosedNeedsAction } from "@/app/_ui/need-action";
 import type { Need } from "@/lib/core/needs/needs";
 
 /** What became of the needs with these ids. Until it is known, or if it cannot be, they are only "no longer open". */
-function useClosed(ids: string[]): AnsweredNeed[] {
-  const [closed, setClosed] = useState<AnsweredNeed[]>([]);
+function useClosed(ids: string[]): Need[] {
+  const [closed, setClosed] = useState<Need[]>([]);
   const unknown = ids.filter((id) => !closed.some((need) => need.id === id)).join();
   useEffect(() => {
     if (!unknown) return;
@@ -18,7 +17,7 @@ function useClosed(ids: string[]): AnsweredNeed[] {
 }
 
 /** Every need seen on this visit, in the order it came. One that has left `open` stays in its place, closed. */
-export function useSeen(open: Need[]): AnsweredNeed[] {
+export function useSeen(open: Need[]): Need[] {
   const [seen, setSeen] = useState(open);
   const fresh = open.filter((need) => !seen.some(({ id }) => id === need.id));
   if (fresh.length > 0) setSeen([...seen, ...fresh]);

@@ -25,16 +25,23 @@ import { type Given, readAnswer } from "./read-answer";
 
 const State = z.enum(["open", "answered", "withdrawn", "expired"]);
 
-export type Need = Shown & {
-  id: string;
-  kind: string;
-  state: z.infer<typeof State>;
-  answer: string | null;
-  /** Why it was withdrawn, in the user's language. */
-  reason: string | null;
-  expiresAt: Date | null;
-  createdAt: Date;
-};
+export const NeedResponse = z.object({
+  option: z.int().nullable(),
+  edit: z.record(z.string(), z.unknown()).optional(),
+});
+
+/** Once it is answered, `option` is the one chosen, or null for words. `answer` alone is a label in that day's language. */
+export type Need = Shown &
+  Partial<z.infer<typeof NeedResponse>> & {
+    id: string;
+    kind: string;
+    state: z.infer<typeof State>;
+    answer: string | null;
+    /** Why it was withdrawn, in the user's language. */
+    reason: string | null;
+    expiresAt: Date | null;
+    createdAt: Date;
+  };
 
 type Asking<Payload> = {
   subject: string;
@@ -57,6 +64,7 @@ export function needOf(scope: Scope, user: Actor, row: NeedRow): Need {
     ...shown,
     state: State.parse(row.state),
     answer,
+    ...NeedResponse.safeParse(row.response).data,
     reason,
     expiresAt,
     createdAt,
@@ -210,4 +218,13 @@ export const listNeeds: Procedure<Paging, (Need & { agentId: string | null })[]>
 
 export const countNeeds: Procedure<object, number> = procedure(NoInput, (ctx, user) =>
   ctx.db.need.count({ where: { userId: user.id, state: "open" } }),
+);
+
+/** Those of these needs that are closed. */
+export const listClosedNeeds: Procedure<{ ids: string[] }, Need[]> = procedure(
+  z.object({ ids: z.array(z.string().max(100)).max(10_000) }),
+  async (ctx, user, { ids }) => {
+    const rows = await ctx.db.need.findMany({ where: { userId: user.id, id: { in: ids }, state: { not: "open" } } });
+    return rows.map((row) => needOf(ctx, user, row));
+  },
 );

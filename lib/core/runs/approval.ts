@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { addGrant } from "@/lib/core/agents/grants";
 import type { NeedKind } from "@/lib/core/needs/kind";
-import { ask } from "@/lib/core/needs/needs";
+import { ask, NeedResponse } from "@/lib/core/needs/needs";
 import { later } from "@/lib/platform/clock";
 import type { Scope, Tx } from "@/lib/platform/ctx";
 import { Refusal } from "@/lib/platform/errors";
@@ -111,13 +111,11 @@ export type Approval =
   /** `reason` is in the person's own words. */
   | { state: "refused"; reason: string | null };
 
-const Response = z.object({ option: z.int().nullable(), edit: z.unknown().optional() });
-
 export async function approvalOf(scope: Scope, userId: string, stepId: string): Promise<Approval | null> {
   const need = await scope.db.need.findUnique({ where: { userId_key: { userId, key: keyOf(stepId) } } });
   if (!need) return null;
   if (need.state !== "answered") return { state: z.enum(["open", "withdrawn", "expired"]).parse(need.state) };
-  const { option, edit } = Response.parse(need.response);
+  const { option, edit } = NeedResponse.parse(need.response);
   if (option === APPROVE || option === ALWAYS) return { state: "approved", edit };
   return { state: "refused", reason: option === null ? need.answer : null };
 }

@@ -64,8 +64,9 @@ export const reconcileNeed: NeedKind<z.infer<typeof Payload>> = {
   },
   async settle(tx, user, { payload: { stepId, evidence: checked } }, answer) {
     if (answer === "expired") return;
-    const said = answer.option === null && `They say: ${answer.text}`;
-    const evidence = [said, checked && `The agent had found: ${checked}`].filter(Boolean).join("\n");
+    const t = TEXTS[user.locale].reconcile;
+    const said = answer.option === null && t.said(answer.text);
+    const evidence = [said, checked && t.found(checked)].filter(Boolean).join("\n");
     await recordFinding(tx, user, stepId, {
       happened: answer.option === null ? null : answer.option === 1,
       by: "person",

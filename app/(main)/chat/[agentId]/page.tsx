@@ -1,6 +1,5 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { withAnswers } from "@/app/_server/needs";
 import { load } from "@/app/_server/page";
 import { getAgent, listAgents } from "@/lib/core/agents/agents";
 import { listProviders } from "@/lib/core/agents/providers";
@@ -31,7 +30,7 @@ export default async function ChatPage({ params, searchParams }: Props): Promise
   return (
     <Chat
       key={agentId}
-      timeline={{ ...timeline, items: await withAnswers(timeline.items) }}
+      timeline={timeline}
       agents={agents.map(({ id, name }) => ({ id, name })).reverse()}
       connected={providers.length > 0}
       reach={reach}

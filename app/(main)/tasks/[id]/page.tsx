@@ -2,7 +2,6 @@ import { CircleDashed, LoaderCircle } from "lucide-react";
 import type { Metadata } from "next";
 import { getTranslations } from "next-intl/server";
 import { cache, type ReactNode } from "react";
-import { withAnswers } from "@/app/_server/needs";
 import { load } from "@/app/_server/page";
 import { Cost } from "@/app/_ui/cost";
 import { Page, PageHeader } from "@/app/_ui/frame";
@@ -72,7 +71,7 @@ export default async function TaskPage({ params }: Props): Promise<ReactNode> {
       </div>
       {task.open && <PausedAgents agents={agents.filter((agent) => agent.id === task.agentId)} />}
       <div className="-mt-3 mb-3 flex flex-col gap-6">
-        <Story task={{ ...task, messages: await withAnswers(task.messages) }} />
+        <Story task={task} />
         <Progress task={task} />
         <Continue id={id} open={task.open} asking={task.needs.some(({ acceptsText }) => acceptsText)} />
       </div>
