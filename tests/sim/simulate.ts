@@ -10,8 +10,9 @@ import { createSim, type Sim } from "./sim";
 import { createWorld, HOUR, MINUTE, SECOND, type World } from "./world";
 
 const ACTIONS = 14;
-/** Longer than any wait between the product's own retries. */
+/** Longer than a run waits before it tries a model again. */
 const HORIZON_MS = 70 * SECOND;
+const LONGEST_BACK_OFF_MS = 15 * MINUTE;
 const MOST_ROUNDS = 25;
 
 type Parts = ReturnType<Feature>[];
@@ -58,14 +59,17 @@ async function clearUp({ world, driver }: Sim, parts: Parts, scheduler: Schedule
   driver.sweep();
   for (let round = 0; round < MOST_ROUNDS; round++) {
     await scheduler.drain(HORIZON_MS);
-    let busy = false;
+    // A job that was cut several times in a row waits longer.
+    const cut = await world.db.job.findFirst({ where: { cuts: { gt: 0 } }, orderBy: { dueAt: "desc" } });
+    if (cut) await scheduler.pass(Math.min(Number(cut.dueAt) - world.now, LONGEST_BACK_OFF_MS));
+    let busy = cut !== null;
     for (const part of parts) {
       busy = (await part.unblock?.()) || busy;
       await scheduler.calm();
     }
     if (!busy) return;
   }
-  world.violate("nothing is stuck", `people still have to act after ${MOST_ROUNDS} rounds`);
+  world.violate("nothing is stuck", `there is still work after ${MOST_ROUNDS} rounds`);
 }
 
 async function play(world: World) {

@@ -93,8 +93,11 @@ export const tasks: Feature = (sim) => {
             orderBy: { seq: "desc" },
           });
           if (!result) return false;
-          const to = `agent:${result.conversation.agentId}`;
-          return requests.send(person, sendMessage, { to, content: `${newTag(person)} once more`, replyTo: result.id });
+          const { agentId } = result.conversation;
+          const to = `agent:${agentId}`;
+          // A reply to a check's closed need goes to the chat.
+          const tag = sim.newWork({ kind: "chat", person, agentId }, noted);
+          return requests.send(person, sendMessage, { to, content: `${tag} once more`, replyTo: result.id });
         },
       },
     ],
