@@ -59,6 +59,7 @@ async function openPage(url: string, token: string, limit: number) {
   };
   /** The texts that it has seen and that are not yet sent, oldest first. */
   let waiting: string[] = [];
+  const all: string[] = [];
 
   async function read(offset: number): Promise<string[]> {
     const { data } = await (await get(`/outbox?limit=${limit}&offset=${offset}`)).json();
@@ -66,12 +67,13 @@ async function openPage(url: string, token: string, limit: number) {
     return data.map(({ text }) => text);
   }
   function keepWaiting(fresh: string[]) {
+    all.push(...fresh);
     waiting = [...waiting, ...fresh].filter((text) => !times.sent.has(text));
     if (waiting.length > 0) unsent.add(readOldest);
     else unsent.delete(readOldest);
   }
   async function readOldest() {
-    await read(Math.max(waiting.length - limit, 0));
+    await read(Math.max(all.length - all.indexOf(waiting[0]) - limit, 0));
     keepWaiting([]);
   }
   async function readNewest() {

@@ -206,7 +206,9 @@ describe("an approval", () => {
   test("has its clock start when it is delivered, and lasts 72 hours at most", async () => {
     const send = async () => ({ outcome: "refused", reason: "slow down", retryAfterMs: 70 * HOUR });
     const sends = [send, async (_to, _part, serviceId) => ({ outcome: "sent", serviceId })];
-    const seams = ({ adapters: [web] }) => ({ adapters: [{ ...web, send: (...args) => sends.shift()?.(...args) }] });
+    const seams = ({ adapters: [web] }) => ({
+      adapters: [{ ...web, render: (message) => [message], send: (...args) => sends.shift()?.(...args) }],
+    });
     const w = await start("embedded", { seams });
     w.model.task("send", w.post());
     await w.delegate("send");

@@ -120,9 +120,9 @@ describe.each(DRIVERS)("chat on %s", (driver) => {
     const w = await startWorld(driver);
     w.model.task("chore", report("needs_you", "", { text: "Which?" }));
     await w.reaches(await w.delegate("chore"), "waiting_answer");
-    w.model.chat("secret", stall());
-    await w.tell("secret");
-    const { aborted } = await w.asked("secret");
+    w.model.chat("surprise party", stall());
+    await w.tell("surprise party");
+    const { aborted } = await w.asked("surprise party");
     await w.tell("/stop");
     await w.hears("Stopped.");
     await w.advance(500);
@@ -130,7 +130,7 @@ describe.each(DRIVERS)("chat on %s", (driver) => {
     await w.tell("/new");
     await w.tell("hello");
     await w.hears("ok");
-    expect(w.model.turns.at(-1)?.text).not.toContain("secret");
+    expect(w.model.turns.at(-1)?.text).not.toContain("surprise party");
     expect(w.model.turns.at(-1)?.text).toContain("#1 chore [waiting_answer]");
   });
 

@@ -325,13 +325,15 @@ describe.each(DRIVERS)("crashes on %s", (driver) => {
     expect(await w.ctx.db.step.count({ where: { state: "started" } })).toBe(0);
   });
 
-  test("an outward call needs full permission, and one cut by a crash is never repeated", async () => {
+  test("an outward call asks below full permission, and one cut by a crash is never repeated", async () => {
     let sent = 0;
     const send = () => new Promise(() => sent++);
     const w = await startWorld(driver, withTool({ name: "send", effect: "outward", run: send }));
     w.model.task("post", call("send"), report("done", "Ended."));
-    await w.reaches(await w.delegate("post"), "done");
-    expect(w.model.turns[1].results[0]).toContain("needs full permission");
+    const asking = await w.delegate("post");
+    await w.answer(await w.need("approval"), 2);
+    await w.reaches(asking, "done");
+    expect(sent).toBe(0);
 
     await w.act(updateAgent, { id: "assistant", level: "full" });
     const task = await w.delegate("post");

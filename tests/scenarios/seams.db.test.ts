@@ -18,7 +18,12 @@ function channel(...outcomes: object[]) {
     sends.push(text);
     return outcomes.shift() ?? { outcome: "sent", serviceId: key };
   };
-  return { sends, seams: () => ({ adapters: [{ ...webAdapter, abilities: { idempotent: false }, send }] }) };
+  return {
+    sends,
+    seams: () => ({
+      adapters: [{ ...webAdapter, abilities: { idempotent: false }, render: (message) => [message], send }],
+    }),
+  };
 }
 
 describe.each(DRIVERS)("the outbox on %s", (driver) => {

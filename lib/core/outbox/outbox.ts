@@ -64,6 +64,11 @@ async function record(tx: Tx, route: Route, message: Message, part: number, sent
   });
 }
 
+async function delivered(tx: Tx, message: Message): Promise<void> {
+  await setDelivery(tx, message, { state: "sent", reason: null });
+  if (message.needId) await needDelivered(tx, message.userId, message.needId);
+}
+
 async function deliver(route: Route, message: Message): Promise<void> {
   const { ctx, lease, user, adapter } = route;
   const needClosed = message.needId !== null && (await openNeeds(ctx, user.id, { id: message.needId })).length === 0;
@@ -80,13 +85,12 @@ async function deliver(route: Route, message: Message): Promise<void> {
     });
   }
   const parts = adapter.render({ text: message.text, files: filesOf(message) });
+  if (parts.length === 0) return lease.commit((tx) => delivered(tx, message));
   for (const [index, part] of parts.entries()) {
     const sent = await sendPart(route, message, index, part);
     await lease.commit(async (tx) => {
       await record(tx, route, message, index, sent);
-      const whole = sent.outcome === "sent" && index === parts.length - 1;
-      if (whole) await setDelivery(tx, message, { state: "sent", reason: null });
-      if (whole && message.needId) await needDelivered(tx, user.id, message.needId);
+      if (sent.outcome === "sent" && index === parts.length - 1) await delivered(tx, message);
     });
     if (sent.outcome !== "sent") return;
   }
