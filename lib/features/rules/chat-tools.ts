@@ -7,7 +7,7 @@ import { defineTool, type Receipt, type Tool, type ToolCall, type ToolResult } f
 import type { Risk } from "@/lib/core/runs/verdict";
 import { CHAT, inChat, ownWords } from "@/lib/features/tasks/chat-tools";
 import type { Scope, Tx } from "@/lib/platform/ctx";
-import { Refusal } from "@/lib/platform/errors";
+import { isRefusal, Refusal } from "@/lib/platform/errors";
 import type { FileRef } from "@/lib/platform/files/types";
 import { dollars } from "@/lib/platform/money";
 import { clip, escapeMarkdown, oneLine } from "@/lib/platform/text";
@@ -73,9 +73,11 @@ async function timed<T>({ ctx, user }: ToolCall, work: () => Promise<T>): Promis
   try {
     return await work();
   } catch (error) {
-    if (error instanceof Error && error.name === "Refusal")
-      error.message += ` Nothing was changed. Now: ${localTime(ctx.clock.now(), user.timezone)}.`;
-    throw error;
+    if (!isRefusal(error)) throw error;
+    throw new Refusal(
+      error.code,
+      `${error.message} Nothing was changed. Now: ${localTime(ctx.clock.now(), user.timezone)}.`,
+    );
   }
 }
 
@@ -181,13 +183,14 @@ const ruleDelete = defineTool({
   description: "Delete a rule and its log, when the person cancels it. For a break, pause it with rule_update.",
   onDemand: [CHAT],
   input: z.object({ number: RuleNumber }),
-  run: ({ number }, call) =>
-    Promise.resolve(async (tx: Tx) => {
+  run:
+    async ({ number }, call) =>
+    async (tx) => {
       refuseIfTainted(call);
       const rule = await holdRule(tx, call.user, { id: (await ownRule(tx, call, number)).id });
       await remove(tx, call.user, rule);
       return { text: "Deleted.", receipt: receipt(call, "deleted", rule) };
-    }),
+    },
 });
 
 const ruleRun = defineTool({
@@ -196,15 +199,16 @@ const ruleRun = defineTool({
   description: "Run a rule once now, besides its schedule.",
   onDemand: [CHAT],
   input: z.object({ number: RuleNumber }),
-  run: ({ number }, call) =>
-    Promise.resolve(async (tx: Tx) => {
+  run:
+    async ({ number }, call) =>
+    async (tx) => {
       refuseIfTainted(call);
       const rule = await ownRule(tx, call, number);
       const { outcome, reason } = await runRule.run(tx, call.user, { id: rule.id });
       if (outcome === "skipped") return `Skipped: ${reason}`;
       const text = "Started. It speaks as it does on its schedule: a check with nothing new says nothing.";
       return { text, receipt: receipt(call, "ran", rule) };
-    }),
+    },
 });
 
 async function logOf(call: ToolCall, rule: StoredRule): Promise<string> {
@@ -250,13 +254,14 @@ const backgroundPause = defineTool({
   name: "background_pause",
   description: "Pause or resume all your tasks, rules and pushes. Chat and reminders go on.",
   input: z.object({ paused: z.boolean() }),
-  run: ({ paused }, call) =>
-    Promise.resolve(async (tx: Tx) => {
+  run:
+    async ({ paused }, call) =>
+    async (tx) => {
       refuseIfTainted(call);
       await updateAgent.run(tx, call.user, { id: call.run.agentId, backgroundPaused: paused });
       const text = TEXTS[call.user.locale].confirm[paused ? "backgroundPaused" : "backgroundResumed"];
       return { text: `Done. Errand tells the person, so reply with a word or two: ${text}`, receipt: { text } };
-    }),
+    },
 });
 
 export const ruleChatTools: Tool[] = [ruleCreate, ruleList, ruleUpdate, ruleDelete, ruleRun, backgroundPause];
