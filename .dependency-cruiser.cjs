@@ -1,13 +1,14 @@
 /** A folder may import only those before it. */
 const ORDER = [
   "platform",
-  ...["models", "channels", "documents", "sandbox", "browser", "tunnel", "icalendar", "feeds", "git", "github"].map(
-    (name) => `adapters/${name}`,
-  ),
+  ...["models", "channels", "documents", "sandbox", "browser", "tunnel"].map((name) => `adapters/${name}`),
+  ...["icalendar", "feeds", "git", "github", "mcp"].map((name) => `adapters/${name}`),
   ...["accounts", "agents", "conversations", "needs", "outbox", "runs"].map((name) => `core/${name}`),
-  ...["workspace", "documents", "shell", "web", "browser"].map((name) => `features/${name}`),
+  ...["workspace", "documents", "shell", "web", "browser", "projects"].map((name) => `features/${name}`),
   ...["tasks", "sources", "rules", "github", "search", "memory", "planner"].map((name) => `features/${name}`),
-  ...["housekeeping", "people", "chat", "channels", "notifications"].map((name) => `features/${name}`),
+  ...["housekeeping", "people", "extensions", "chat", "channels", "notifications", "usage"].map(
+    (name) => `features/${name}`,
+  ),
   "features/sign-in",
   "features/departure",
   "features/health",

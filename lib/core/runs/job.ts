@@ -52,12 +52,20 @@ async function recover(tx: Tx, thread: Thread): Promise<void> {
   await wake(tx, queueJob.name, run.userId);
 }
 
-/** Adds what every kind of run pins: the lists and folders that hold now, and its tools. */
-async function completed(tx: Tx, run: RunRef, chosen: Pins, briefings: Briefings): Promise<ActiveRun["pins"]> {
+/** Adds what every kind of run pins: what the hooks give it, the lists and folders that hold now, and its tools. */
+async function completed(
+  tx: Tx,
+  user: Actor,
+  run: RunRef,
+  own: Pins,
+  briefings: Briefings,
+): Promise<ActiveRun["pins"]> {
+  const group = own.group ?? (await isGroup(tx, own.conversationId));
+  let chosen: Pins = { ...own, group };
+  for (const hook of tx.seams.hooks) if (hook.pin) chosen = await hook.pin(tx, user, run, chosen);
   const now = await permissionsNow(tx, { ...run, pins: chosen });
   const { lists, folders } = chosen.inherited ? inheriting(chosen.inherited, now) : now;
-  const group = chosen.group ?? (await isGroup(tx, chosen.conversationId));
-  const pins = { ...chosen, group, lists, folders: group ? [] : folders };
+  const pins = { ...chosen, lists, folders: group ? [] : folders };
   return { ...pins, ...toolsFor(tx, run.kind, pins, briefings) };
 }
 
@@ -82,7 +90,7 @@ async function admit(
   if (!row.pins && !chosen)
     return interrupt(tx, user, thread.id, { outcome: "failed", fault: { code: "no_model" } }).then(() => null);
 
-  const pins = StoredPins.parse(chosen ? await completed(tx, ref, chosen, briefings) : row.pins);
+  const pins = StoredPins.parse(chosen ? await completed(tx, user, ref, chosen, briefings) : row.pins);
   await tx.db
     .$executeRaw`UPDATE "Run" SET "state" = 'running', "pins" = ${JSON.stringify(pins)}::jsonb WHERE "id" = ${row.id}`;
   tx.live.changed(tx, user.id);

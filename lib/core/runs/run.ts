@@ -63,6 +63,8 @@ export type Pins = {
   /** What it works for, where that holds grants of its own. */
   holder?: string;
   about?: z.infer<typeof About>;
+  /** Instructions that the person chose for it by name, which it starts with. */
+  guides?: string[];
   /** False spares it its kind's `prepare`. */
   prepare?: boolean;
   /** It works for another run, and never has more than that one gave it. `folder` is that one's. */
@@ -89,6 +91,7 @@ export const StoredPins: z.ZodType<ActiveRun["pins"]> = z.object({
   group: z.boolean().optional(),
   holder: z.string().optional(),
   about: About.optional(),
+  guides: z.array(z.string()).optional(),
   prepare: z.boolean().optional(),
   inherited: Inherited.extend({ folder: z.string() }).optional(),
   tools: z.array(z.string()),
@@ -141,6 +144,8 @@ export type Sight = { input: string; earlier: string[] };
 export type Facts = Pick<Input, "text" | "untrusted" | "fleeting"> & { revision?: Revision };
 
 export type Hook = {
+  /** Adds to what a new run pins, after the hooks before it. It may narrow the level, never widen it. */
+  pin?(tx: Tx, user: Actor, run: RunRef, pins: Pins): Promise<Pins>;
   /**
    * Facts that change between turns. They enter the thread just before the person's input, after a background run's
    * opening, and after a summary.
