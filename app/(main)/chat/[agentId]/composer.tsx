@@ -44,9 +44,16 @@ function Replying({ quote, onCancel }: { quote: NonNullable<Draft["quote"]>; onC
   );
 }
 
-type Props = { agentId: string; longest: number; onSend(draft: Draft): void; ref: Ref<ComposerHandle> };
+type Props = {
+  agentId: string;
+  longest: number;
+  /** Small controls for the row under the text. */
+  tools?: ReactNode;
+  onSend(draft: Draft): void;
+  ref: Ref<ComposerHandle>;
+};
 
-export function Composer({ agentId, longest, onSend, ref }: Props): ReactNode {
+export function Composer({ agentId, longest, tools, onSend, ref }: Props): ReactNode {
   const t = useTranslations("chat.composer");
   const [draft, setDraft] = useStored(`errand.draft.${agentId}`, Draft, BLANK);
   const { text, files, quote } = draft;
@@ -134,23 +141,24 @@ export function Composer({ agentId, longest, onSend, ref }: Props): ReactNode {
           onChange={(kept) => change({ files: kept })}
           className="flex max-h-36 flex-wrap gap-2 overflow-y-auto p-2 desk:p-1 desk:pb-2"
         />
-        <div className="flex items-end gap-1">
+        <textarea
+          ref={area}
+          rows={1}
+          aria-label={t("label")}
+          placeholder={t("placeholder")}
+          value={text}
+          onChange={({ target }) => change({ text: target.value })}
+          onKeyDown={pressed}
+          onPaste={pasted}
+          {...commands.aria}
+          className="field-sizing-content block max-h-40 w-full resize-none px-3.5 pt-2.5 outline-none desk:max-h-64 desk:px-2.5 desk:py-1.25"
+        />
+        <div className="flex items-center gap-1">
           <IconButton label={t("attach")} onClick={() => picker.current?.click()}>
             <Paperclip />
           </IconButton>
           <UploadInput ref={picker} uploads={uploads} />
-          <textarea
-            ref={area}
-            rows={1}
-            aria-label={t("label")}
-            placeholder={t("placeholder")}
-            value={text}
-            onChange={({ target }) => change({ text: target.value })}
-            onKeyDown={pressed}
-            onPaste={pasted}
-            {...commands.aria}
-            className="field-sizing-content max-h-40 min-w-0 flex-1 resize-none py-2.25 outline-none desk:max-h-64 desk:py-1.25"
-          />
+          <div className="flex min-w-0 flex-1 items-center justify-end gap-1">{tools}</div>
           {/* The button takes no focus, so that a phone's keyboard stays up. */}
           <IconButton
             variant="primary"
