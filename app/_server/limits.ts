@@ -1,6 +1,6 @@
 // The two wrappers for routes that answer without a user.
 import { getCtx } from "@/lib/assembly/boot";
-import { failuresOf, userOfBearer } from "@/lib/core/accounts/suspects";
+import { admitBearer, failuresOf } from "@/lib/core/accounts/suspects";
 import type { Ctx } from "@/lib/platform/ctx";
 import { isRefusal, type Limited } from "@/lib/platform/errors";
 import { nearestLocale } from "@/lib/platform/i18n";
@@ -20,7 +20,7 @@ const UNVERIFIED = [401, 403, 404, 413];
 
 async function hasCredentials(headers: Headers): Promise<boolean> {
   const token = bearerOf(headers);
-  if (token !== undefined) return (await userOfBearer(await getCtx(), token, peerOf(headers))) !== null;
+  if (token !== undefined) return (await admitBearer(await getCtx(), token, peerOf(headers)))?.reach === "all";
   return headers.has("cookie") && (await sessionIn((await getCtx()).secrets, headers)) !== null;
 }
 

@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import { getCtx } from "@/lib/assembly/boot";
 import { digest } from "@/lib/core/accounts/hashes";
-import { userOfBearer } from "@/lib/core/accounts/suspects";
+import { admitBearer } from "@/lib/core/accounts/suspects";
 import type { Ctx } from "@/lib/platform/ctx";
 import { Refusal, STATUS_OF } from "@/lib/platform/errors";
 import { nearestLocale } from "@/lib/platform/i18n";
@@ -56,12 +56,17 @@ function isSameOrigin(ctx: Ctx, headers: Headers): boolean {
   return new URL(origin).host === hostOf(headers) || (publicUrl !== null && origin === new URL(publicUrl).origin);
 }
 
-/** The caller, and whether they are a browser with a session. */
-async function authenticate(ctx: Ctx, { headers, method }: Request): Promise<{ user: Actor; browser: boolean }> {
+/** The user, and whether they are a browser with a session. */
+type Visitor = { user: Actor; browser: boolean };
+
+async function authenticate(ctx: Ctx, { headers, method }: Request): Promise<Visitor> {
   const token = bearerOf(headers);
   const browser = token === undefined;
-  const user = browser ? await userOfCookie(ctx, headers) : await userOfBearer(ctx, token, peerOf(headers));
+  const bearer = browser ? null : await admitBearer(ctx, token, peerOf(headers));
+  const user = browser ? await userOfCookie(ctx, headers) : bearer?.user;
   if (!user) throw notSignedIn();
+  if (bearer && bearer.reach !== "all")
+    throw new Refusal("forbidden", "This token reaches only /api/v1/mcp.", "这个令牌只能用于 /api/v1/mcp。");
   if (browser && method !== "GET" && method !== "HEAD" && !isSameOrigin(ctx, headers)) {
     throw new Refusal(
       "forbidden",
@@ -70,6 +75,21 @@ async function authenticate(ctx: Ctx, { headers, method }: Request): Promise<{ u
     );
   }
   return { user, browser };
+}
+
+/** Any token, and never a session. Its user acts as the outside agent that has the token's name. */
+async function authenticateCaller(ctx: Ctx, { headers }: Request): Promise<Visitor> {
+  const token = bearerOf(headers);
+  const bearer = token === undefined ? null : await admitBearer(ctx, token, peerOf(headers));
+  if (!bearer) throw new Refusal("unauthorized", "Send a valid bearer token.", "请提供有效的令牌。");
+  // MCP asks this of every server, against DNS rebinding.
+  if (headers.has("origin") && !isSameOrigin(ctx, headers))
+    throw new Refusal(
+      "forbidden",
+      "Origin: another site's pages cannot call this.",
+      "其他网站的页面不能调用这个地址。",
+    );
+  return { user: { ...bearer.user, caller: bearer.name }, browser: false };
 }
 
 /** Answers in a span, and lets the hints leave before the response does. */
@@ -85,23 +105,31 @@ export function served(answer: (ctx: Ctx, request: Request, params: Params) => P
   };
 }
 
-/** For what is not JSON in and out: files, exports and event streams. */
-export function rawRoute(
-  handle: (ctx: Ctx, user: Actor, request: Request, params: Params) => Promise<Response>,
-  shape?: Shape,
-): Handler {
+type Handle = (ctx: Ctx, user: Actor, request: Request, params: Params) => Promise<Response>;
+
+function guarded(admit: typeof authenticate, handle: Handle, shape?: Shape): Handler {
   const answer = async (ctx: Ctx, request: Request, params: Params): Promise<Response> => {
-    let caller: { user: Actor; browser: boolean } | undefined;
+    let visitor: Visitor | undefined;
     try {
-      caller = await authenticate(ctx, request);
-      return await handle(ctx, caller.user, request, storableDeep({ ...params }));
+      visitor = await admit(ctx, request);
+      return await handle(ctx, visitor.user, request, storableDeep({ ...params }));
     } catch (error) {
       // A page shows the message to a person; a program gets English whatever the settings, unless it asks.
       const asked = nearestLocale(request.headers.get("x-errand-language"));
-      return errorResponse(failureOf(ctx, error, caller?.browser ? caller.user.locale : asked));
+      return errorResponse(failureOf(ctx, error, visitor?.browser ? visitor.user.locale : asked));
     }
   };
   return Object.assign(served(answer), { shape });
+}
+
+/** For what is not JSON in and out: files, exports and event streams. */
+export function rawRoute(handle: Handle, shape?: Shape): Handler {
+  return guarded(authenticate, handle, shape);
+}
+
+/** For the MCP server: the one route that an outside agent's token reaches. */
+export function callerRoute(handle: Handle, shape?: Shape): Handler {
+  return guarded(authenticateCaller, handle, shape);
 }
 
 function queryOf({ searchParams }: URL): object {

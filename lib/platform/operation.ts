@@ -8,7 +8,16 @@ import { once } from "./receipts";
 import { storableDeep } from "./text";
 
 /** The user that an operation acts for. Only jobs and channels meet one who is `disabled`. */
-export type Actor = { id: string; name: string; owner: boolean; locale: Locale; timezone: string; disabled?: true };
+export type Actor = {
+  id: string;
+  name: string;
+  owner: boolean;
+  locale: Locale;
+  timezone: string;
+  disabled?: true;
+  /** Names the outside agent that acts with their token. What it writes is not the person's words. */
+  caller?: string;
+};
 
 /** Changes rows, in one transaction. */
 export type Command<Input, Output> = {

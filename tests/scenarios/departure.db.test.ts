@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { hashPassword } from "@/lib/core/accounts/hashes";
 import { updateNetwork } from "@/lib/core/accounts/network";
 import { startSession } from "@/lib/core/accounts/sessions";
-import { createToken, userOfToken } from "@/lib/core/accounts/tokens";
+import { createToken } from "@/lib/core/accounts/tokens";
 import { findOwner } from "@/lib/core/accounts/users";
 import { updateAgent } from "@/lib/core/agents/agents";
 import { createProvider, lend } from "@/lib/core/agents/providers";
@@ -22,7 +22,7 @@ import { beginUpload, putPart } from "@/lib/features/workspace/parts";
 import { transact } from "@/lib/platform/db/transact";
 import { workspaceOf } from "@/lib/platform/files/paths";
 import { perform } from "@/lib/platform/operation";
-import { PASSWORD } from "../core/accounts/support";
+import { PASSWORD, userOfToken } from "../core/accounts/support";
 import { call, report, say, stall } from "../fakes/model";
 import { startChat } from "../support/chats";
 

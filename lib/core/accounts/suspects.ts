@@ -1,11 +1,10 @@
 // Tokens and signed webhooks are limited by their failures alone, since a stranger may share their address.
 import type { Ctx } from "@/lib/platform/ctx";
 import { words } from "@/lib/platform/i18n";
-import type { Actor } from "@/lib/platform/operation";
 import { type Counter, createCounter, type Limit } from "@/lib/platform/rate";
 import { digest } from "./hashes";
 import { countWrong, requireGuessesLeft } from "./throttle";
-import { isAdminToken, userOfToken } from "./tokens";
+import { type Bearer, bearerOfToken, isAdminToken } from "./tokens";
 
 const WRONG_TOKENS: Limit = {
   name: "wrong-tokens",
@@ -64,15 +63,15 @@ async function admitGuess(ctx: Ctx, token: string, peer: string | null): Promise
   await countWrong(ctx, GUESSES, peer);
 }
 
-/** The user of a bearer token, or null. Refuses a wrong one from an address that has sent too many. */
-export async function userOfBearer(ctx: Ctx, token: string, peer: string | null): Promise<Actor | null> {
+/** Whose token this is, or null. Refuses a wrong one from an address that has sent too many. */
+export async function admitBearer(ctx: Ctx, token: string, peer: string | null): Promise<Bearer | null> {
   const { adminToken } = ctx.config;
   if (adminToken && isShort(adminToken) && isShort(token)) await admitGuess(ctx, token, peer);
   const failures = failuresOf(ctx, WRONG_TOKENS);
   const refusal = failures.check(peer, ctx.clock.now());
   if (refusal && !isAdminToken(ctx, token) && !(await isIssued(ctx, token))) throw refusal;
-  const user = await userOfToken(ctx, token);
-  if (user) return user;
+  const bearer = await bearerOfToken(ctx, token);
+  if (bearer) return bearer;
   const over = failures.add(peer, ctx.clock.now());
   if (over) throw over;
   return null;

@@ -8,31 +8,45 @@ import { type Actor, ById, type Command, command, Paging, type Procedure, proced
 import { digest, sameSecret } from "./hashes";
 import { findOwner, toActor, type UserRow } from "./users";
 
-export type ApiToken = { id: string; name: string; createdAt: Date; lastUsedAt: Date | null };
+/** All of the API, or only the MCP server, where nothing can be answered or approved. */
+const Reach = z.enum(["all", "mcp"]);
+export type Reach = z.infer<typeof Reach>;
 
-const SHOWN = { id: true, name: true, createdAt: true, lastUsedAt: true } as const;
+export type ApiToken = { id: string; name: string; reach: Reach; createdAt: Date; lastUsedAt: Date | null };
+
+/** A token's user, name and reach. */
+export type Bearer = { user: Actor; name: string; reach: Reach };
+
+const ADMIN_NAME = "Admin token";
+const SHOWN = { id: true, name: true, reach: true, createdAt: true, lastUsedAt: true } as const;
 /** `lastUsedAt` is this coarse so that a busy token does not cost a disk write for each request. */
 const USE_PRECISION_MS = 60_000;
 
+const shown = (row: Omit<ApiToken, "reach"> & { reach: string }): ApiToken => ({
+  ...row,
+  reach: Reach.parse(row.reach),
+});
+
 /** The only time that `token`, the secret, is seen. */
-export const createToken: Command<{ name: string }, ApiToken & { token: string }> = command(
-  z.object({ name: z.string().trim().min(1).max(100) }),
-  async (tx, user, { name }) => {
+export const createToken: Command<{ name: string; reach?: Reach }, ApiToken & { token: string }> = command(
+  z.object({ name: z.string().trim().min(1).max(100), reach: Reach.optional() }),
+  async (tx, user, { name, reach = "all" }) => {
     const token = `errand_${randomBytes(32).toString("base64url")}`;
-    const data = { id: newId(), userId: user.id, name, hash: digest(token), createdAt: tx.clock.now() };
-    return { ...(await tx.db.apiToken.create({ data, select: SHOWN })), token };
+    const data = { id: newId(), userId: user.id, name, reach, hash: digest(token), createdAt: tx.clock.now() };
+    return { ...shown(await tx.db.apiToken.create({ data, select: SHOWN })), token };
   },
 );
 
-export const listTokens: Procedure<Paging, ApiToken[]> = procedure(Paging, (ctx, user, { limit, offset }) =>
-  ctx.db.apiToken.findMany({
+export const listTokens: Procedure<Paging, ApiToken[]> = procedure(Paging, async (ctx, user, { limit, offset }) => {
+  const rows = await ctx.db.apiToken.findMany({
     where: { userId: user.id },
     select: SHOWN,
     orderBy: [{ createdAt: "desc" }, { id: "desc" }],
     take: limit,
     skip: offset,
-  }),
-);
+  });
+  return rows.map(shown);
+});
 
 export const revokeToken: Command<ById, ById> = command(ById, async (tx, user, { id }) => {
   const { count } = await tx.db.apiToken.deleteMany({ where: { id, userId: user.id } });
@@ -45,15 +59,18 @@ export function isAdminToken({ config }: Scope, token: string): boolean {
 }
 
 /** Every API request comes through here, so it is one query. */
-export async function userOfToken(scope: Scope, token: string): Promise<Actor | null> {
-  if (isAdminToken(scope, token)) return findOwner(scope);
+export async function bearerOfToken(scope: Scope, token: string): Promise<Bearer | null> {
+  if (isAdminToken(scope, token)) {
+    const user = await findOwner(scope);
+    return user && { user, name: ADMIN_NAME, reach: "all" };
+  }
   const hash = digest(token);
-  const [row] = await scope.db.$queryRaw<UserRow[]>`
+  const [row] = await scope.db.$queryRaw<(UserRow & { token: string; reach: string })[]>`
     WITH used AS (
       UPDATE "ApiToken" SET "lastUsedAt" = ${scope.clock.now()}
       WHERE "hash" = ${hash} AND ("lastUsedAt" IS NULL OR "lastUsedAt" <= ${later(scope.clock, -USE_PRECISION_MS)})
     )
-    SELECT u."id", u."name", u."owner", u."locale", u."timezone"
+    SELECT u."id", u."name", u."owner", u."locale", u."timezone", t."name" AS "token", t."reach"
     FROM "ApiToken" t JOIN "User" u ON u."id" = t."userId" WHERE t."hash" = ${hash} AND u."disabledAt" IS NULL`;
-  return row ? toActor(row) : null;
+  return row ? { user: toActor(row), name: row.token, reach: Reach.parse(row.reach) } : null;
 }

@@ -130,6 +130,14 @@ export async function setDelivery(tx: Tx, userId: string, ids: string[], deliver
   if (ids.length > 0) await tx.db.message.updateMany({ where: { id: { in: ids }, userId }, data: delivery });
 }
 
+/** A later state leaves the mark, so that what was once held can be counted. */
+export async function markHeld(tx: Tx, userId: string, ids: string[]): Promise<void> {
+  await tx.db.message.updateMany({
+    where: { id: { in: ids }, userId, heldAt: null },
+    data: { heldAt: tx.clock.now() },
+  });
+}
+
 /** Only for a digest that never went. */
 export async function dropMessage(tx: Tx, { id, userId }: Pick<MessageRow, "id" | "userId">): Promise<void> {
   await tx.db.message.deleteMany({ where: { id, userId, class: DIGEST } });

@@ -176,6 +176,7 @@ export async function closeNeed(
   need: NeedRow,
   answer: Answer | "expired",
 ): Promise<NeedRow | null> {
+  if (user.caller !== undefined) throw new Refusal("forbidden", "Only the person can answer.", "只有本人才能回答。");
   const kind = needKindOf(tx, need.kind);
   await kind.hold?.(tx, need.subject, user.id);
   const closedAt = tx.clock.now();

@@ -1,5 +1,5 @@
 import { actorOf } from "@/lib/core/accounts/users";
-import { DIGEST, setDelivery } from "@/lib/core/conversations/messages";
+import { DIGEST, markHeld, setDelivery } from "@/lib/core/conversations/messages";
 import type { Tx } from "@/lib/platform/ctx";
 import type { Job } from "@/lib/platform/jobs/job";
 import { wake } from "@/lib/platform/jobs/wake";
@@ -62,6 +62,7 @@ async function record(tx: Tx, route: Route, judged: Judged[]): Promise<void> {
   for (const { verdict, messages } of groups.values()) {
     const reason = reasonOf(route, verdict);
     const ids = messages.map(({ id }) => id);
+    if (verdict.do === "hold") await markHeld(tx, userId, ids);
     if (stays(verdict)) {
       await setDelivery(tx, userId, ids, {
         state: verdict.do === "hold" ? "held" : "pending",

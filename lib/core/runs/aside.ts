@@ -33,6 +33,8 @@ export type Aside<Answer> = {
   kind: string;
   /** Whose allowance it draws on. */
   agentId: string;
+  /** The rule that it is made for. */
+  ruleId?: string;
   model: ProvidedModel;
   /** A person waits for it, so it may use the part of each limit that is kept for chat. */
   foreground: boolean;
@@ -80,7 +82,8 @@ async function begin(tx: Tx, user: Actor, aside: Aside<never>, estimate: Metered
   if (cleared !== "go") return cleared;
   const budgets = chargedTo(user.id, agentId, model.loan);
   const times = { endedAt: null, createdAt: tx.clock.now() };
-  const update = { name: model.spec.name, state: "started", budgets, ...estimate, ...times };
+  const madeFor = { agentId: agentId || null, ruleId: aside.ruleId };
+  const update = { name: model.spec.name, state: "started", budgets, ...madeFor, ...estimate, ...times };
   await tx.db.step.upsert({ where: { id }, create: { ...update, id, userId: user.id, seq: 0, kind }, update });
   return "go";
 }

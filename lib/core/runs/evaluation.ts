@@ -118,7 +118,7 @@ async function begin(tx: Tx, user: Actor, agentId: string, model: ProvidedModel,
     throw new Refusal("rate_limited", en ?? "", zh ?? "");
   }
   const place = { userId: user.id, seq: 0, kind: "eval", name: model.spec.name, createdAt: tx.clock.now() };
-  await tx.db.step.create({ data: { ...step, ...place, state: "started" } });
+  await tx.db.step.create({ data: { ...step, ...place, agentId, state: "started" } });
   return null;
 }
 

@@ -48,7 +48,9 @@ async function begin(tx: Tx, piece: Piece): Promise<Begun | { next: Next }> {
   }
 
   const plan = await planCall(tx, piece);
-  if (!plan) return { next: await fail(tx, piece, { code: "no_model" }) };
+  const { main, fallback } = run.pins.models;
+  const chosen = (tally.onFallback && fallback) || main;
+  if (!plan) return { next: await fail(tx, piece, { code: "no_model", model: chosen.name }) };
   const allowed = await mayCall(tx, piece, plan.model);
   piece.memory.tally = { ...piece.memory.tally, unfunded: allowed === "spent" };
   if (allowed === "spent") return { next: await leave(tx, piece, await piece.kind.exhausted(tx, piece.user, run)) };
@@ -73,6 +75,9 @@ async function begin(tx: Tx, piece: Piece): Promise<Begun | { next: Next }> {
     kind: plan.kind,
     name: spec.name,
     providerId: provider.id,
+    agentId: run.agentId,
+    taskId: run.pins.about?.taskId,
+    ruleId: run.pins.about?.ruleId,
     state: "started",
   };
   await tx.db.step.create({ data, select: { id: true } });
@@ -177,6 +182,7 @@ export async function modelStep(piece: Piece): Promise<Next> {
     model: name,
     temperature,
     maxOutputTokens,
+    effort: plan.kind === "model" ? plan.model.spec.effort : undefined,
     timeoutMs: timeoutSeconds * 1_000,
   };
   const draft = piece.kind.foreground && plan.kind === "model" ? drafter(ctx, memory.run) : null;

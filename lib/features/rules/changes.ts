@@ -146,6 +146,7 @@ export async function openRule(tx: Tx, user: Actor, key: string, draft: Draft): 
       number: Math.max(last?.number ?? 0, await deletedNumber.read(tx, userId)) + 1,
       kind,
       text,
+      caller: user.caller,
     },
     ...begun,
     conversationId: draft.conversationId ?? (await webConversation(tx, userId, agentId)).id,
@@ -292,6 +293,7 @@ export async function change(tx: Tx, user: Actor, before: StoredRule, changes: C
     ...{ text, mode, conversationId, options, ...listening },
     ...((reworded || silenced) && { wording: rule.wording + 1 }),
     ...(reworded && { failures: 0 }),
+    ...(text !== before.text && { caller: null }),
     ...((reworded || mode !== before.mode) && { digest: null, memo: "" }),
   });
   // They were given for what it was asked to do then.

@@ -108,7 +108,8 @@ export const checkKind: RunKind = {
       }
       const reports = await latestFirings(tx, rule, { wording, outcome: { in: ["sent", "would_send"] } }, REPORTS);
       const text = checkOpening({ user, rule: read, firing, now: tx.clock.now(), reports, pages });
-      return { input: { text, files: read.options.files }, untrusted: pages.length > 0 || reports.length > 0 };
+      const untrusted = pages.length > 0 || reports.length > 0 || read.caller !== null;
+      return { input: { text, files: read.options.files }, untrusted };
     };
   },
 

@@ -9,6 +9,7 @@ import { createThread, resume } from "@/lib/core/runs/threads";
 import type { Tx } from "@/lib/platform/ctx";
 import type { Firing } from "@/lib/platform/db/generated/client";
 import type { Actor } from "@/lib/platform/operation";
+import { escapeMarkdown, oneLine } from "@/lib/platform/text";
 import { cutShort, isStale, isUnstarted } from "./cut-short";
 import { type Ending, offerToAct, pauseIfSpent } from "./ending";
 import { zoneOf } from "./fields";
@@ -24,17 +25,23 @@ import { type Reminding, topicOf } from "./topic";
 const LATE_MS = 60_000;
 const KEPT_THREADS = 20;
 
-function asWritten(tx: Tx, rule: StoredRule): Reminding {
+function asWritten(tx: Tx, { locale }: Actor, rule: StoredRule): Reminding {
   const conversation = { id: rule.conversationId, userId: rule.userId };
   const subject = subjectOf(rule);
-  return { text: rule.text, say: (key, text) => say(tx, conversation, key, { class: "reminder", text, subject }) };
+  const { caller } = rule;
+  return {
+    // Its name comes first, where no markup of its own can hide it.
+    text: caller ? `${TEXTS[locale].setBy(escapeMarkdown(oneLine(caller)))}\n\n${rule.text}` : rule.text,
+    // Only the person's own reminders pass quiet hours and the daily cap.
+    say: (key, text) => say(tx, conversation, key, { class: caller ? "result" : "reminder", text, subject }),
+  };
 }
 
 async function remind(tx: Tx, user: Actor, rule: StoredRule, occasion: Occasion): Promise<Firing | undefined> {
   const timezone = zoneOf(rule);
   const late = tx.clock.now().getTime() - occasion.dueAt.getTime() > LATE_MS;
   const due = (): string => describeInstant(occasion.dueAt, timezone, user.locale);
-  const reminding = (await topicOf(tx, rule)?.remind(tx, user, rule)) ?? asWritten(tx, rule);
+  const reminding = (await topicOf(tx, rule)?.remind(tx, user, rule)) ?? asWritten(tx, user, rule);
   if (typeof reminding === "string")
     return (await record(tx, rule, [occasion], { outcome: "skipped", reason: reminding }))[0];
   const text = late ? `${reminding.text}\n\n${TEXTS[user.locale].late(due(), timezone)}` : reminding.text;

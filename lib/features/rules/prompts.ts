@@ -1,7 +1,7 @@
 import type { Agent } from "@/lib/core/agents/agents";
 import { filesOf } from "@/lib/core/conversations/messages";
 import { closingOf, data, inert, localTime, note } from "@/lib/core/runs/markup";
-import { LANGUAGES } from "@/lib/features/tasks/prompts";
+import { callerLine, LANGUAGES } from "@/lib/features/tasks/prompts";
 import type { Firing, Message } from "@/lib/platform/db/generated/client";
 import type { Actor } from "@/lib/platform/operation";
 import { clip } from "@/lib/platform/text";
@@ -70,6 +70,7 @@ export function checkOpening({ user, rule, firing, now, reports, pages }: Openin
   const lines = [
     `Now: ${localTime(now, timezone)}. ${scheduleLine(rule, firing)}`,
     `The person's language is that of the rule, else ${LANGUAGES[user.locale]}.`,
+    rule.caller && callerLine(rule.caller),
     firing.mode === "observe" &&
       "This is a trial. Work and report as usual: your message is logged, not sent, and a call that changes anything is logged, not made.",
     said.length > 0
@@ -78,7 +79,7 @@ export function checkOpening({ user, rule, firing, now, reports, pages }: Openin
     rule.memo && `The state that you kept:\n${data(rule.memo)}`,
     pages.length > 0 && `The rule's pages, read just now.\n${pagesText(pages)}`,
   ];
-  return `${rule.text}\n\n${note(lines.filter(Boolean).join("\n"))}`;
+  return `${rule.caller ? inert(rule.text) : rule.text}\n\n${note(lines.filter(Boolean).join("\n"))}`;
 }
 
 /** What a rule's task is told of where it comes from. */
@@ -86,7 +87,7 @@ export function taskOrigin(rule: StoredRule, firing: Firing, last: Message | nul
   const folder =
     last && filesOf(last).length > 0 && "Its files are the attached ones under tasks/. Write this run's as new files.";
   const lines = [
-    `The goal above is the person's standing rule. ${scheduleLine(rule, firing)} Do this run only, and always deliver a result. Nobody may be there to answer, so give any question a default.`,
+    `The goal above is ${rule.caller ? "a" : "the person's"} standing rule. ${scheduleLine(rule, firing)} Do this run only, and always deliver a result. Nobody may be there to answer, so give any question a default.`,
     last &&
       `Your last result for it, on ${localTime(last.createdAt, zoneOf(rule))}. Keep its form, and say what has changed:\n${data(clip(last.text, RESULT_LENGTH))}`,
     folder,

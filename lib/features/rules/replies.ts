@@ -26,6 +26,7 @@ export function factsOf(rule: StoredRule, textLength: number): string {
     `R${number}: ${kind}`,
     pausedBy ? `paused (${pausedBy === "person" ? "by the person" : pausedBy})` : state,
     mode === "observe" && "only observing",
+    rule.caller && "written by an outside agent, not the person",
     trigger.type === "event" ? "a workload, started by events" : describeSchedule(trigger.schedule, "en"),
     state === "active" && dueAt && `next ${localTime(dueAt, zoneOf(rule))}`,
   ];

@@ -55,6 +55,7 @@ export async function startTask(
     conversationId: rule.conversationId,
     title: titleOf(rule),
     goal: rule.text,
+    caller: rule.caller,
     budgetUsd: toUsd(budget),
     level: "workspace",
     unattended: true,

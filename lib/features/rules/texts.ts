@@ -13,6 +13,7 @@ const en = {
     failed: "Failed",
     skipped: "Skipped",
   },
+  setBy: (caller: string): string => `A reminder from ${caller}:`,
   late: (due: string, zone: string): string => `(Late: this was due on ${due}, ${zone}.)`,
   cannotRead: (address: string, obstacle: string): string => `Cannot read ${address}: ${obstacle}`,
   noHolidays: (year: number): string =>
@@ -107,6 +108,7 @@ export const TEXTS: Record<Locale, typeof en> = {
       failed: "失败",
       skipped: "已跳过",
     },
+    setBy: (caller) => `来自 ${caller} 的提醒：`,
     late: (due, zone) => `（这条提醒晚了，原定 ${due}，${zone}。）`,
     cannotRead: (address, obstacle) => `读不了 ${address}：${obstacle}`,
     noHolidays: (year) => `还没有 ${year} 年的节假日数据，这一年先按周一到周五算工作日。你可以在设置里补上日期。`,

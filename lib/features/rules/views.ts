@@ -49,6 +49,8 @@ export type Rule = Options & {
   conversationId: string;
   /** What a reminder is about, such as "item:<id>". */
   about: string | null;
+  /** The outside agent that wrote its text. */
+  caller: string | null;
   /** This month, in its zone. The limit includes any more that it was given. */
   month: { spentUsd: number; budgetUsd: number; unpricedTokens: number };
   createdAt: Date;
@@ -73,6 +75,7 @@ async function rulesOf(scope: Scope, user: Actor, rules: StoredRule[]): Promise<
       note: schedule && calendarNote(schedule, now, own, user.locale),
       conversationId,
       about: rule.about,
+      caller: rule.caller,
       ...rule.options,
       month: { spentUsd: toUsd(spent), budgetUsd: toUsd(limit), unpricedTokens: unpriced },
       createdAt,

@@ -102,6 +102,7 @@ const taskStart = defineTool({
       agentId: run.agentId,
       conversationId,
       level,
+      using: run.pins.using,
       originMessageId: messageId,
       untrusted: call.exposed || recent.some(isWrittenByWork),
       brief: { words: text ? [text] : [], recent },
@@ -258,12 +259,12 @@ export const taskChatTools: Tool[] = [taskStart, taskUpdate, taskAnswer, taskSto
 
 const ONLY_THEY_APPROVE = "Only the person can approve, as its message says. /needs shows it again.";
 
-/** Whether a title may be an event's. A task that an event started is pinned as prepared, once it has begun. */
+/** Whether a title may be an event's or an outside agent's. A task that an event started is pinned as prepared, once it has begun. */
 async function hasOutsideTitle({ db }: Scope, tasks: Task[]): Promise<boolean> {
   const [row] = await db.$queryRaw<{ found: boolean }[]>`
     SELECT EXISTS (SELECT FROM "Task" t JOIN "Run" r ON r."threadId" = t."threadId"
-      WHERE t."id" = ANY(${tasks.map(({ id }) => id)}) AND t."unattended"
-        AND (r."pins" IS NULL OR r."pins"->>'prepare' = 'true')) AS "found"`;
+      WHERE t."id" = ANY(${tasks.map(({ id }) => id)}) AND (t."caller" IS NOT NULL
+        OR t."unattended" AND (r."pins" IS NULL OR r."pins"->>'prepare' = 'true'))) AS "found"`;
   return row?.found ?? true;
 }
 

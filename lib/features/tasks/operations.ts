@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { typedNumber } from "@/lib/core/accounts/fields";
+import { settingsOf } from "@/lib/core/accounts/settings";
 import { isNamed, requireConversation, webConversation } from "@/lib/core/conversations/conversations";
 import { hear, MESSAGE_LIMIT } from "@/lib/core/conversations/messages";
 import { withdraw } from "@/lib/core/needs/needs";
@@ -19,12 +20,23 @@ const BudgetUsd = typedNumber(z.number().min(0.000_001).max(1_000));
 const Words = sizedText(MESSAGE_LIMIT).regex(/\S/, "must not be empty");
 const Id = z.string().max(100);
 
+/** An outside agent's task has no more than a rule's, and at most the budget that the person gives any task. */
+async function termsOf(
+  tx: Tx,
+  { id, caller }: Actor,
+  asked = Infinity,
+): Promise<Partial<Parameters<typeof openTask>[2]>> {
+  if (caller === undefined) return {};
+  return { caller, level: "workspace", budgetUsd: Math.min(asked, (await settingsOf(tx, id)).taskBudgetUsd) };
+}
+
 export const startTask: Command<{ agentId: string; title: string; goal: string; budgetUsd?: number }, Task> = command(
   z.object({ agentId: Id, title: Title, goal: Words, budgetUsd: BudgetUsd.optional() }),
   async (tx, user, input) => {
     const { id: conversationId } = await webConversation(tx, user.id, input.agentId);
+    const terms = await termsOf(tx, user, input.budgetUsd);
     // A repeated request never gets here: its Idempotency-Key has a receipt.
-    return taskOf(tx, await openTask(tx, user, { ...input, conversationId, key: `request:${newId()}` }));
+    return taskOf(tx, await openTask(tx, user, { ...input, ...terms, conversationId, key: `request:${newId()}` }));
   },
 );
 

@@ -10,6 +10,7 @@ import { stopRun } from "@/lib/core/runs/lifecycle";
 import { localTime, note } from "@/lib/core/runs/markup";
 import { createThread, tell } from "@/lib/core/runs/threads";
 import type { Input } from "@/lib/core/runs/transcript";
+import type { InUse } from "@/lib/core/runs/using";
 import type { Scope, Tx } from "@/lib/platform/ctx";
 import type { Prisma, Task as TaskRow } from "@/lib/platform/db/generated/client";
 import { Refusal } from "@/lib/platform/errors";
@@ -100,6 +101,7 @@ type Opening = {
   budgetUsd?: number;
   /** That of the run which starts it. */
   level?: Level;
+  using?: InUse[];
   originMessageId?: string;
   brief?: Brief;
   files?: FileRef[];
@@ -107,6 +109,8 @@ type Opening = {
   unattended?: boolean;
   /** Its goal or brief may hold text from outside. */
   untrusted?: boolean;
+  /** The outside agent that wrote its goal. */
+  caller?: string | null;
 };
 
 export async function openTask(tx: Tx, user: Actor, opening: Opening): Promise<TaskRow> {
@@ -120,16 +124,18 @@ export async function openTask(tx: Tx, user: Actor, opening: Opening): Promise<T
     unattended,
     brief = { words: [], recent: [] },
   } = opening;
+  const { caller } = opening;
   const agent = await requireAgent(tx, user.id, agentId);
   await (unattended ? lockUser(tx, user.id) : makeRoom(tx, user.id, agentId));
   const pinned = {
+    using: opening.using,
     level: narrower(agent.level, opening.level ?? agent.level),
     models: (await modelsOf(tx, user.id, agent)) ?? {},
   };
   const place = { userId: user.id, agentId, conversationId, originMessageId };
   const task = await insertTask(
     tx,
-    { key, title: opening.title, goal, unattended, ...place, ...pinned },
+    { key, title: opening.title, goal, unattended, caller, ...place, ...pinned },
     ({ id, title }) => `tasks/${slugOf(title)}-${id}`,
   );
   await setBudget(
@@ -142,7 +148,11 @@ export async function openTask(tx: Tx, user: Actor, opening: Opening): Promise<T
     tx,
     threadOf(task),
     "goal",
-    { text: briefText(user, task.createdAt, goal, brief), files, untrusted: opening.untrusted },
+    {
+      text: briefText(user, task.createdAt, goal, { ...brief, caller }),
+      files,
+      untrusted: caller ? true : opening.untrusted,
+    },
     "new",
   );
   return task;

@@ -48,6 +48,8 @@ export type Task = Brief & {
   /** The task that it is a worker of. A worker's `spentUsd` is its own part, and its `budgetUsd` that task's. */
   parentId: string | null;
   readOnly: boolean;
+  /** The outside agent that wrote its goal. */
+  caller: string | null;
   /** Oldest first. */
   workers: Brief[];
 };
@@ -126,7 +128,7 @@ export async function tasksOf(scope: Scope, userId: string, rows: TaskRow[]): Pr
       ...{ ...brief, agentId, status, progress },
       ...{ waiting: aboutLimit(short, "waits", locale), ...money, createdAt, endedAt },
       ...{ folderKeptUntil: endedAt && folderUntil, folderRemovedAt },
-      ...{ parentId, readOnly: row.level === "read-only", workers },
+      ...{ parentId, readOnly: row.level === "read-only", caller: row.caller, workers },
     };
   });
 }

@@ -1,10 +1,9 @@
 import { expect, test } from "vitest";
 import { claimOwner } from "@/lib/core/accounts/claim";
 import { startSession } from "@/lib/core/accounts/sessions";
-import { userOfToken } from "@/lib/core/accounts/tokens";
 import { ensureOwner, findOwner, ownerIsClaimed } from "@/lib/core/accounts/users";
 import { testCtx } from "@/tests/support/ctx";
-import { addUser, PASSWORD } from "./support";
+import { addUser, PASSWORD, userOfToken } from "./support";
 
 const ADMIN = "admin-token-for-these-tests";
 const SECRET = "the secret of these tests";

@@ -9,14 +9,14 @@ import {
   startSessionByLink,
 } from "@/lib/core/accounts/links";
 import { changePassword, signOutEverywhere, startSession, userOfSession } from "@/lib/core/accounts/sessions";
-import { createToken, userOfToken } from "@/lib/core/accounts/tokens";
+import { createToken } from "@/lib/core/accounts/tokens";
 import { ensureOwner } from "@/lib/core/accounts/users";
 import { freeName, joinOnWeb } from "@/lib/features/people/join";
 import { disableUser, enableUser, listPeople } from "@/lib/features/people/people";
 import { type Actor, type Operation, perform } from "@/lib/platform/operation";
 import { DAY, MINUTE } from "@/lib/platform/wall";
 import { testCtx } from "@/tests/support/ctx";
-import { addUser, PASSWORD } from "./support";
+import { addUser, PASSWORD, userOfToken } from "./support";
 
 const tokenOf = ({ url }: { url: string }) => new URL(url).searchParams.get("token") ?? "";
 

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { createToken, listTokens, revokeToken, userOfToken } from "@/lib/core/accounts/tokens";
+import { createToken, listTokens, revokeToken } from "@/lib/core/accounts/tokens";
 import { perform } from "@/lib/platform/operation";
 import { testCtx } from "@/tests/support/ctx";
-import { addUser } from "./support";
+import { addUser, userOfToken } from "./support";
 
 test("a token is stored hashed, and works until its own user revokes it", async () => {
   const ctx = await testCtx();

@@ -2,7 +2,7 @@ import { assert, describe, expect, test } from "vitest";
 import { createInvite, listInvites } from "@/lib/core/accounts/invites";
 import { createResetLink, resetPassword } from "@/lib/core/accounts/links";
 import { changePassword, signOutEverywhere, userOfSession } from "@/lib/core/accounts/sessions";
-import { createToken, userOfToken } from "@/lib/core/accounts/tokens";
+import { createToken } from "@/lib/core/accounts/tokens";
 import { listIdentities, unlinkIdentity } from "@/lib/features/sign-in/identities";
 import { removeIssuer, saveIssuer } from "@/lib/features/sign-in/issuers";
 import { endTrip } from "@/lib/features/sign-in/trip";
@@ -10,6 +10,7 @@ import { perform } from "@/lib/platform/operation";
 import { MINUTE } from "@/lib/platform/wall";
 import { addUser } from "@/tests/core/accounts/support";
 import { newKey } from "@/tests/fakes/issuer";
+import { userOfToken } from "../../core/accounts/support";
 import { fakeIssuer, setUp } from "./support";
 
 const denied = (reason: string, linking = false) => ({ linking, denied: reason });

@@ -21,11 +21,13 @@ async function ownWords({ db }: Scope, { userId, threadId, pins }: ActiveRun): P
   };
   const words = await saidTo(threadId);
   const rule = ruleId ? await db.rule.findFirst({ where: { id: ruleId, userId } }) : null;
-  if (rule) return [...words, rule.text, ...(Watched.safeParse(rule.options).data?.pages ?? []).map(({ url }) => url)];
+  const pages = (Watched.safeParse(rule?.options).data?.pages ?? []).map(({ url }) => url);
+  if (rule) return [...words, ...(rule.caller ? [] : [rule.text]), ...pages];
   const task = taskId ? await db.task.findFirst({ where: { id: taskId, userId }, include: { parent: true } }) : null;
   // What the person said to a task holds for its workers.
   if (task?.parent) words.push(...(await saidTo(task.parent.threadId)));
-  for (const { key, goal, originMessageId } of [task ?? [], task?.parent ?? []].flat()) {
+  for (const { key, goal, originMessageId, caller } of [task ?? [], task?.parent ?? []].flat()) {
+    if (caller) continue;
     // A model writes the goal of a task that it starts.
     if (!key.startsWith("step:")) words.push(goal);
     else words.push((await db.message.findFirst({ where: { id: originMessageId ?? "", userId } }))?.text ?? "");

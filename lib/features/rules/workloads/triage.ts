@@ -65,7 +65,11 @@ export async function askTriage(
   const reply = await askAside(
     ctx,
     user,
-    { ...aside, keep: (tx, { text }) => settle(tx, sortedIn(text) ?? { failure: reasons.triageUnclear }) },
+    {
+      ...aside,
+      ruleId: rule.id,
+      keep: (tx, { text }) => settle(tx, sortedIn(text) ?? { failure: reasons.triageUnclear }),
+    },
     triageQuestion(rule, told, user.locale),
   );
   if (reply.ok) return kept;

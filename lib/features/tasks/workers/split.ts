@@ -18,6 +18,7 @@ import { type Actor, sizedText } from "@/lib/platform/operation";
 import { briefText } from "../prompts";
 import { nameOf, TASK, threadOf } from "../row";
 import { insertTask, requireTask, slugOf, Title } from "../tasks";
+import { inUseBy } from "../using";
 import { NEWS, tellLead } from "./handover";
 import { backgroundText, PART, SPLIT } from "./prompts";
 import { MOST_WORKERS } from "./team";
@@ -51,9 +52,10 @@ type Splitting = {
 };
 
 function narrowedTo({ level, lists, folders }: Permissions, readOnly = false): { level: Level; inherited: object } {
-  const kept = folders.map(({ name, path, access }) => ({
+  const kept = folders.map(({ name, path, access, stored }) => ({
     name,
     path,
+    stored,
     access: readOnly && access === "write" ? "read" : access,
   }));
   return { level: readOnly ? narrower(level, "read-only") : level, inherited: { lists, folders: kept } };
@@ -65,7 +67,7 @@ async function backgroundOf(scope: Scope, lead: TaskRow): Promise<Input> {
   const origin = id ? await scope.db.message.findFirst({ where: { id, userId }, select: { text: true } }) : null;
   const inputs = await inputsOf(scope, lead.threadId);
   // A chat's model writes the goal of a task that it starts.
-  const request = lead.unattended || lead.key.startsWith("step:") ? origin?.text : lead.goal;
+  const request = lead.unattended || lead.caller || lead.key.startsWith("step:") ? origin?.text : lead.goal;
   const words = [request ?? "", ...inputs.flatMap(({ person, text }) => (person ? text : []))].filter(Boolean);
   const files = new Map(inputs.flatMap(({ files = [] }) => files.map((file) => [file.path, file])));
   const untrusted = inputs.some((input) => input.untrusted);
@@ -88,6 +90,7 @@ export async function split(tx: Tx, user: Actor, lead: TaskRow, splitting: Split
   const background = await backgroundOf(tx, lead);
   const { loaded } = await tx.db.thread.findUniqueOrThrow({ where: { id: lead.threadId } });
   const { id: parentId, agentId, conversationId, unattended } = lead;
+  const using = await inUseBy(tx, lead.id);
   const workers: TaskRow[] = [];
   for (const [index, { title, goal, readOnly, files }] of parts.entries()) {
     const worker = await insertTask(
@@ -102,6 +105,7 @@ export async function split(tx: Tx, user: Actor, lead: TaskRow, splitting: Split
         title,
         goal,
         models,
+        using,
         ...narrowedTo(permissions, readOnly),
       },
       (made) => `${lead.folder}/workers/${made.number}-${slugOf(made.title)}`,
