@@ -12,3 +12,6 @@ CREATE UNIQUE INDEX "Conversation_sideOfId_key" ON "Conversation"("sideOfId");
 
 -- CreateIndex
 CREATE INDEX "Message_copy_idx" ON "Message"("copyOf") WHERE ("copyOf" IS NOT NULL);
+
+-- What was said before is not news.
+UPDATE "Conversation" c SET "shownSeq" = COALESCE((SELECT max("seq") FROM "Message" WHERE "conversationId" = c."id"), 0);
