@@ -26,6 +26,7 @@ import { search } from "./search";
 import { settings } from "./settings";
 import { sources } from "./sources";
 import { tasks } from "./tasks";
+import { workbench } from "./workbench";
 import { workloads } from "./workloads";
 
 const AREAS = {
@@ -56,6 +57,7 @@ const AREAS = {
   settings,
   sources,
   tasks,
+  workbench,
   workloads,
 };
 

@@ -5,6 +5,7 @@ import { useTranslations } from "next-intl";
 import type { KeyboardEvent, ReactNode } from "react";
 import { IconButton } from "./button";
 import { Form } from "./form";
+import { composing } from "./ime";
 
 type Props = {
   label: string;
@@ -25,8 +26,7 @@ export function ReplyBox({ label, placeholder, value, pending, onChange, onSend 
   }
 
   function sendOnEnter(event: KeyboardEvent): void {
-    // Safari ends the composition before this event, and marks it only by its key code.
-    if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing || event.keyCode === 229) return;
+    if (event.key !== "Enter" || event.shiftKey || composing(event.nativeEvent)) return;
     event.preventDefault();
     send();
   }

@@ -1,6 +1,6 @@
 import { LoaderCircle, Paperclip } from "lucide-react";
 import { useTranslations } from "next-intl";
-import { type ReactNode, type Ref, useEffect, useEffectEvent, useState } from "react";
+import { type ReactNode, type Ref, useEffect, useEffectEvent, useImperativeHandle, useRef, useState } from "react";
 import * as z from "zod/mini";
 import { LARGEST_FILE } from "@/lib/features/workspace/limits";
 import { type Send, sendFile } from "@/lib/features/workspace/send-file";
@@ -27,7 +27,8 @@ type Upload = { name: string; id: number; cancel(): void };
 export type Uploads = {
   uploading: Upload[];
   problems: string[];
-  attach(files: File[]): void;
+  /** `folders` names those that were dropped, which a browser cannot send. */
+  attach(files: File[], folders?: string[]): void;
   forgetProblems(): void;
 };
 
@@ -50,11 +51,12 @@ export function useUploads(agentId: string, attached: number, onUploaded: (file:
     setProblems((before) => [...before, t("chat.composer.uploadFailed", { name, reason })]);
   }
 
-  function attach(files: File[]): void {
+  function attach(files: File[], folders: string[] = []): void {
     const limit = formatBytes(LARGEST_FILE);
     const fitting = files.filter(({ size }) => size <= LARGEST_FILE);
     const room = Math.max(0, MOST_FILES - attached - uploading.length);
     setProblems([
+      ...folders.map((name) => t("workbench.folder", { name })),
       ...files
         .filter((file) => !fitting.includes(file))
         .map(({ name }) => t("chat.composer.tooLarge", { name, limit })),
@@ -96,30 +98,54 @@ export function UploadChips({ files, uploads, onChange, className }: ChipsProps)
   );
 }
 
-/** Takes files from an unseen input, which a button clicks, and from a drop anywhere on the window. */
-export function UploadInput({ uploads, ref }: { uploads: Uploads; ref: Ref<HTMLInputElement> }): ReactNode {
+/**
+ * Takes files from an unseen input, which a button clicks, and from a drop or a paste anywhere on the window.
+ * What lands in a dialog is for that dialog's input alone.
+ */
+export function UploadInput({ uploads, ref }: { uploads: Uploads; ref: Ref<HTMLInputElement | null> }): ReactNode {
   const t = useTranslations("chat.composer");
   const [dragging, setDragging] = useState(false);
+  const input = useRef<HTMLInputElement>(null);
+  useImperativeHandle(ref, () => input.current);
+
+  const isMine = (target: EventTarget | null): boolean =>
+    (target instanceof Element ? target.closest("dialog") : null) === input.current?.closest("dialog");
 
   const dragged = useEffectEvent((event: DragEvent) => {
-    if (!event.dataTransfer?.types.includes("Files")) return;
+    const { dataTransfer, type, target, relatedTarget } = event;
+    if (!dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
-    setDragging(event.type === "dragover" || (event.type === "dragleave" && event.relatedTarget !== null));
-    if (event.type === "drop") uploads.attach([...event.dataTransfer.files]);
+    setDragging(isMine(target) && (type === "dragover" || (type === "dragleave" && relatedTarget !== null)));
+    if (type !== "drop" || !isMine(target)) return;
+    const entries = [...dataTransfer.items].map((item) => item.webkitGetAsEntry());
+    const folders = entries.flatMap((entry) => (entry?.isDirectory ? entry.name : []));
+    const files = [...dataTransfer.files].filter(({ name }) => !folders.includes(name));
+    uploads.attach(files, folders);
+  });
+
+  const pasted = useEffectEvent((event: ClipboardEvent) => {
+    if (!event.clipboardData?.files.length || !isMine(event.target)) return;
+    const { files, types } = event.clipboardData;
+    // Office programs copy a picture of the text along with the text.
+    if (types.includes("text/html") && types.includes("text/plain")) return;
+    event.preventDefault();
+    uploads.attach([...files]);
   });
 
   useEffect(() => {
     const listening = new AbortController();
+    const { signal } = listening;
     for (const type of ["dragover", "dragleave", "drop"] as const) {
-      window.addEventListener(type, (event) => dragged(event), { signal: listening.signal });
+      window.addEventListener(type, (event) => dragged(event), { signal });
     }
+    window.addEventListener("paste", (event) => pasted(event), { signal });
     return () => listening.abort();
   }, []);
 
   return (
     <>
       <input
-        ref={ref}
+        ref={input}
         type="file"
         multiple
         hidden
@@ -129,7 +155,7 @@ export function UploadInput({ uploads, ref }: { uploads: Uploads; ref: Ref<HTMLI
         }}
       />
       {dragging && (
-        <div className="pointer-events-none fixed inset-0 z-20 animate-appear bg-canvas/90 p-4 md:start-60">
+        <div className="pointer-events-none fixed inset-0 z-20 animate-appear bg-canvas/90 p-4 md:not-in-[dialog]:start-60">
           <p className="flex h-full items-center justify-center gap-2 rounded-3xl border-2 border-dashed border-accent font-medium text-accent">
             <Paperclip className="size-5" />
             {t("drop")}

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { requireAgent } from "@/lib/core/agents/agents";
 import { findWebConversation, isNamed, requireConversation } from "@/lib/core/conversations/conversations";
 import { filesOf, INBOUND, recentMessages } from "@/lib/core/conversations/messages";
+import { sideOf } from "@/lib/core/conversations/named";
 import { type Need, needOf } from "@/lib/core/needs/needs";
 import { type Run, runsOf, type Step } from "@/lib/core/runs/steps";
 import { PLAN_SUBJECT } from "@/lib/features/planner/daily/message";
@@ -51,11 +52,20 @@ export type Timeline = {
   agent: { id: string; name: string };
   /** Null for any conversation but a named one. */
   named: { id: string; name: string } | null;
+  /** Null until the agent's default conversation is first used. */
+  conversationId: string | null;
+  /** Its side chat, while one is open. For a side chat, `sideOfId` is the conversation that it is beside. */
+  sideId: string | null;
+  sideOfId: string | null;
+  /** For a branch, the message that it goes on from, while the conversation of that is still there. */
+  origin: { messageId: string; title: string } | null;
+  /** Its last message, if that is the agent's and no page has shown it. */
+  unreadId: string | null;
   /** Oldest first. */
   items: TimelineItem[];
   hasMore: boolean;
   /** The turn at work. Its streamed text is the draft with this run's id. */
-  turn: { runId: string; retryAt: Date | null } | null;
+  turn: { conversationId: string; runId: string; retryAt: Date | null } | null;
   /** The latest turn, also if it waits or has ended. */
   latest: Omit<Run, "steps"> | null;
 };
@@ -126,6 +136,18 @@ function inOrder(items: TimelineItem[]): TimelineItem[] {
 const Extent = z.object({ count: z.coerce.number().int().min(1).default(40), reach: z.string().max(100).optional() });
 type Extent = z.infer<typeof Extent>;
 
+async function originOf(scope: Scope, { id, userId, branchedAtId }: Conversation): Promise<Timeline["origin"]> {
+  if (!branchedAtId) return null;
+  const where = { id: branchedAtId, userId, conversationId: { not: id } };
+  const found = await scope.db.message.findFirst({ where, select: { conversation: { select: { title: true } } } });
+  return found && { messageId: branchedAtId, title: found.conversation.title };
+}
+
+const UNUSED: Omit<Timeline, "agent"> = {
+  ...{ named: null, conversationId: null, sideId: null, sideOfId: null, origin: null, unreadId: null },
+  ...{ items: [], hasMore: false, turn: null, latest: null },
+};
+
 /** Its last `count` messages, or more if that is needed to include `reach`. */
 async function timelineOf(
   scope: Scope,
@@ -134,7 +156,7 @@ async function timelineOf(
   conversation: Conversation | null,
   { count, reach }: Extent,
 ): Promise<Timeline> {
-  if (!conversation) return { agent: { id, name }, named: null, items: [], hasMore: false, turn: null, latest: null };
+  if (!conversation) return { ...UNUSED, agent: { id, name } };
 
   const conversationId = conversation.id;
   const target = reach ? await scope.db.message.findFirst({ where: { id: reach, conversationId } }) : null;
@@ -147,12 +169,18 @@ async function timelineOf(
   const from = messages[0]?.createdAt ?? scope.clock.now();
   const open = runs.find(({ state }) => state === "queued" || state === "running");
   const [latest = null] = runs.slice(-1).map(({ steps: _, ...run }) => run);
+  const last = rows.at(-1);
   return {
     agent: { id, name },
     named: isNamed(conversation) ? { id: conversationId, name: conversation.title } : null,
+    conversationId,
+    sideId: (await sideOf(scope, conversationId))?.id ?? null,
+    sideOfId: conversation.sideOfId,
+    origin: await originOf(scope, conversation),
+    unreadId: last && last.class !== INBOUND && last.seq > conversation.shownSeq ? last.id : null,
     items: inOrder([...messages, ...runs.flatMap(stepItems).filter(({ createdAt }) => createdAt >= from)]),
     hasMore: rows.length > wanted && wanted < MOST_MESSAGES,
-    turn: open ? { runId: open.id, retryAt: open.retryAt } : null,
+    turn: open ? { conversationId, runId: open.id, retryAt: open.retryAt } : null,
     latest,
   };
 }
@@ -165,7 +193,7 @@ export const getTimeline: Procedure<Extent & { agentId: string; conversationId?:
     const holding = extent.reach && { messages: { some: { id: extent.reach } } };
     const which = conversationId ? { id: conversationId } : holding;
     const other = which && (await ctx.db.conversation.findFirst({ where: { ...which, userId: user.id, agentId } }));
-    const conversation = other && isNamed(other) ? other : await findWebConversation(ctx, user.id, agentId);
+    const conversation = other && isNamed(other) && !other.closed ? other : await findWebConversation(ctx, user.id, agentId);
     return timelineOf(ctx, user, agent, conversation, extent);
   },
 );

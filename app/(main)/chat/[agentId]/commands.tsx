@@ -3,6 +3,9 @@ import { type ComponentProps, type KeyboardEvent, type ReactNode, useId, useStat
 
 const NAMES = ["tasks", "needs", "remind", "stop", "new", "help"] as const;
 
+/** A command or a template. One that `takesMore` is only filled in, for the person to go on. */
+export type Slash = { name: string; description: string; takesMore: boolean };
+
 type Commands = {
   menu: ReactNode;
   /** Ties the text box to the menu, for screen readers. */
@@ -11,26 +14,37 @@ type Commands = {
   takes(event: KeyboardEvent): boolean;
 };
 
+function inSight(option: HTMLElement | null): void {
+  option?.scrollIntoView({ block: "nearest" });
+}
+
 /** The slash commands that begin with what is typed. A Chinese keyboard gives "／" or "、" for the slash key. */
-export function useCommands(text: string, on: { run(command: string): void; fill(text: string): void }): Commands {
+export function useCommands(
+  text: string,
+  templates: Slash[],
+  on: { run(command: string): void; fill(text: string): void },
+): Commands {
   const t = useTranslations("chat.commands");
   const id = useId();
   const [moved, setMoved] = useState({ text, by: 0, closed: false });
   if (moved.text !== text) setMoved({ text, by: 0, closed: false });
-  const typed = /^[/、]([a-z]*)$/.exec(text.normalize("NFKC").toLowerCase())?.[1];
-  const names = typed === undefined || moved.closed ? [] : NAMES.filter((name) => name.startsWith(typed));
-  const active = names.at(moved.by % names.length);
+  const typed = /^[/、](\S*)$/.exec(text.normalize("NFKC").toLowerCase())?.[1];
+  // A reminder is nothing without its time and words.
+  const own = NAMES.map((name) => ({ name, description: t(name), takesMore: name === "remind" }));
+  const offered = (typed === undefined || moved.closed ? [] : [...own, ...templates])
+    .filter(({ name }) => name.startsWith(typed ?? ""))
+    .sort((a, b) => Number(b.name === typed) - Number(a.name === typed));
+  const active = offered.at(moved.by % offered.length);
 
-  function pick(name: (typeof NAMES)[number]): void {
-    // A reminder is nothing without its time and words.
-    if (name === "remind") on.fill(`/${name} `);
+  function pick({ name, takesMore }: Slash): void {
+    if (takesMore) on.fill(`/${name} `);
     else on.run(`/${name}`);
   }
 
   function takes({ key, shiftKey }: KeyboardEvent): boolean {
     if (!active || shiftKey) return false;
     if (key === "Enter") pick(active);
-    else if (key === "Tab") on.fill(`/${active} `);
+    else if (key === "Tab") on.fill(`/${active.name} `);
     else if (key === "Escape") setMoved({ ...moved, closed: true });
     else if (key === "ArrowDown") setMoved({ ...moved, by: moved.by + 1 });
     else if (key === "ArrowUp") setMoved({ ...moved, by: moved.by - 1 });
@@ -43,26 +57,28 @@ export function useCommands(text: string, on: { run(command: string): void; fill
       id={id}
       role="listbox"
       aria-label={t("label")}
-      className="absolute inset-x-0 bottom-full z-10 mb-2 flex animate-appear flex-col rounded-2xl bg-raised p-1.5 shadow-float"
+      className="absolute inset-x-0 bottom-full z-10 mb-2 grid max-h-[min(22rem,calc(var(--visible-height,100dvh)-13rem))] animate-appear scroll-py-1.5 grid-cols-[fit-content(50%)_minmax(0,1fr)] gap-x-3 overflow-y-auto overscroll-contain rounded-2xl bg-raised p-1.5 shadow-float"
     >
-      {names.map((name) => (
+      {offered.map((each) => (
         <button
-          key={name}
-          id={`${id}-${name}`}
+          key={each.name}
+          ref={each === active ? inSight : null}
+          id={`${id}-${each.name}`}
           type="button"
           role="option"
-          tabIndex={-1}
-          aria-selected={name === active}
+          tabIndex={each === active ? 0 : -1}
+          aria-selected={each === active}
           onMouseDown={(event) => event.preventDefault()}
-          onClick={() => pick(name)}
-          className="flex min-h-11 items-center gap-3 rounded-control px-3 text-start text-sm hover:bg-fill aria-selected:bg-fill desk:min-h-9"
+          onClick={() => pick(each)}
+          className="col-span-2 grid min-h-11 grid-cols-subgrid items-center rounded-control px-3 text-start text-sm hover:bg-fill aria-selected:bg-fill desk:min-h-9"
         >
-          <span className="w-16 shrink-0 font-medium">/{name}</span>
-          <span className="truncate text-muted">{t(name)}</span>
+          <span className="truncate font-medium">/{each.name}</span>
+          <span className="truncate text-muted">{each.description}</span>
         </button>
       ))}
     </div>
   );
 
-  return { menu, aria: active ? { "aria-controls": id, "aria-activedescendant": `${id}-${active}` } : {}, takes };
+  const aria = active ? { "aria-controls": id, "aria-activedescendant": `${id}-${active.name}` } : {};
+  return { menu, aria, takes };
 }

@@ -1,23 +1,13 @@
-import { ArrowUp, Paperclip, Reply, X } from "lucide-react";
+import { ArrowUp, Paperclip, Reply, Square, X } from "lucide-react";
 import { useTranslations } from "next-intl";
-import {
-  type ClipboardEvent,
-  type KeyboardEvent,
-  type ReactNode,
-  type Ref,
-  useEffect,
-  useImperativeHandle,
-  useLayoutEffect,
-  useRef,
-} from "react";
+import { type KeyboardEvent, type ReactNode, type Ref, useImperativeHandle, useLayoutEffect, useRef } from "react";
 import { IconButton } from "@/app/_ui/button";
+import { composing } from "@/app/_ui/ime";
 import { Notice } from "@/app/_ui/notice";
 import { UploadChips, UploadInput, useUploads } from "@/app/_ui/uploads";
-import { useCommands } from "./commands";
-import { BLANK, Draft, useStored } from "./draft";
-
-/** Safari ends a composition before the Enter that ended it arrives, and marks that key only with this code. */
-const COMPOSING = 229;
+import { type Slash, useCommands } from "./commands";
+import { BLANK, Draft, type Holder, useStored } from "./draft";
+import { useStop, type Working } from "./use-stop";
 
 /** Adds to what is being written, and never replaces it. */
 export type ComposerHandle = { add(more: Partial<Draft>): void };
@@ -46,16 +36,25 @@ function Replying({ quote, onCancel }: { quote: NonNullable<Draft["quote"]>; onC
 
 type Props = {
   agentId: string;
+  holder: Holder;
+  /** The most characters that a message may have. */
   longest: number;
+  templates: Slash[];
+  /** The turn at work, which a message adds to. */
+  working: Working | null;
+  /** In a side chat, which does not take the focus when the page opens. */
+  side?: boolean;
   /** Small controls for the row under the text. */
   tools?: ReactNode;
   onSend(draft: Draft): void;
   ref: Ref<ComposerHandle>;
 };
 
-export function Composer({ agentId, longest, tools, onSend, ref }: Props): ReactNode {
+export function Composer({ agentId, holder, longest, templates, working, side, tools, onSend, ref }: Props): ReactNode {
   const t = useTranslations("chat.composer");
-  const [draft, setDraft] = useStored(`errand.draft.${agentId}`, Draft, BLANK);
+  const workbench = useTranslations("workbench");
+  const [draft, setDraft] = useStored("draft", holder, Draft, BLANK);
+  const stop = useStop(working);
   const { text, files, quote } = draft;
   const area = useRef<HTMLTextAreaElement>(null);
   const picker = useRef<HTMLInputElement>(null);
@@ -63,7 +62,7 @@ export function Composer({ agentId, longest, tools, onSend, ref }: Props): React
   const uploads = useUploads(agentId, files.length, (file) =>
     setDraft((before) => ({ ...before, files: [...before.files, file] })),
   );
-  const commands = useCommands(text, {
+  const commands = useCommands(text, templates, {
     run(command) {
       onSend({ ...BLANK, text: command });
       change({ text: "" });
@@ -71,7 +70,7 @@ export function Composer({ agentId, longest, tools, onSend, ref }: Props): React
     fill: (filled) => change({ text: filled }),
   });
   const tooLong = text.length > longest;
-  const problems = tooLong ? [t("tooLong", { limit: longest })] : uploads.problems;
+  const problems = [tooLong && t("tooLong", { limit: longest }), ...uploads.problems, stop.error].filter(Boolean);
   const ready = (text.trim() !== "" || files.length > 0) && uploads.uploading.length === 0 && !tooLong;
 
   useImperativeHandle(ref, () => ({
@@ -85,12 +84,12 @@ export function Composer({ agentId, longest, tools, onSend, ref }: Props): React
     },
   }));
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     // On a slow connection people type before the script has arrived.
     const early = area.current?.value;
     if (early) setDraft((before) => ({ ...before, text: early }));
-    if (!onTouchScreen()) area.current?.focus();
-  }, [setDraft]);
+    if (!side && !onTouchScreen()) area.current?.focus();
+  }, [setDraft, side]);
 
   useLayoutEffect(() => {
     const box = area.current;
@@ -107,22 +106,17 @@ export function Composer({ agentId, longest, tools, onSend, ref }: Props): React
   }
 
   function pressed(event: KeyboardEvent): void {
-    if (event.nativeEvent.isComposing || event.keyCode === COMPOSING) return;
+    if (composing(event.nativeEvent)) return;
     const sends = event.key === "Enter" && !event.shiftKey && (event.metaKey || event.ctrlKey || !onTouchScreen());
+    // An Esc that is used here must not also fold the side chat.
     if (commands.takes(event)) event.preventDefault();
-    else if (event.key === "Escape") change({ quote: null });
-    else if (sends) {
+    else if (event.key === "Escape" && quote) {
+      event.preventDefault();
+      change({ quote: null });
+    } else if (sends) {
       event.preventDefault();
       submit();
     }
-  }
-
-  function pasted(event: ClipboardEvent): void {
-    const { files: given, types } = event.clipboardData;
-    // Office programs copy a picture of the text along with the text.
-    if (given.length === 0 || (types.includes("text/html") && types.includes("text/plain"))) return;
-    event.preventDefault();
-    uploads.attach([...given]);
   }
 
   return (
@@ -145,20 +139,36 @@ export function Composer({ agentId, longest, tools, onSend, ref }: Props): React
           ref={area}
           rows={1}
           aria-label={t("label")}
-          placeholder={t("placeholder")}
+          placeholder={working ? workbench("adding") : side ? workbench("side.placeholder") : t("placeholder")}
           value={text}
           onChange={({ target }) => change({ text: target.value })}
           onKeyDown={pressed}
-          onPaste={pasted}
           {...commands.aria}
           className="field-sizing-content block max-h-40 w-full resize-none px-3.5 pt-2.5 outline-none desk:max-h-64 desk:px-2.5 desk:py-1.25"
         />
         <div className="flex items-center gap-1">
-          <IconButton label={t("attach")} onClick={() => picker.current?.click()}>
+          <IconButton label={t("attach")} data-command="attach" onClick={() => picker.current?.click()}>
             <Paperclip />
           </IconButton>
           <UploadInput ref={picker} uploads={uploads} />
-          <div className="flex min-w-0 flex-1 items-center justify-end gap-1">{tools}</div>
+          <div className="flex min-w-0 flex-1 items-center gap-1">{tools}</div>
+          {/* Beside Send and never in its place, where a double click would stop what it had begun. */}
+          {working && (
+            <IconButton
+              variant="secondary"
+              label={workbench("stop")}
+              data-command="stop"
+              pending={stop.pending}
+              onMouseDown={(event) => event.preventDefault()}
+              onClick={() => {
+                if (!onTouchScreen()) area.current?.focus();
+                stop.press();
+              }}
+              className="animate-appear"
+            >
+              <Square className="scale-75 fill-current" />
+            </IconButton>
+          )}
           {/* The button takes no focus, so that a phone's keyboard stays up. */}
           <IconButton
             variant="primary"

@@ -1,6 +1,6 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { load } from "@/app/_server/page";
+import { load, requireUser } from "@/app/_server/page";
 import { getAgent, listAgents } from "@/lib/core/agents/agents";
 import { listProviders } from "@/lib/core/agents/providers";
 import { listConversations } from "@/lib/core/conversations/conversations";
@@ -21,6 +21,7 @@ export async function generateMetadata({ params }: Props): Promise<Metadata> {
 
 export default async function ChatPage({ params, searchParams }: Props): Promise<ReactNode> {
   const { agentId } = await params;
+  const { user } = await requireUser();
   const { c, m, count } = await searchParams;
   const reach = typeof m === "string" ? m.slice(0, 100) : undefined;
   const conversationId = typeof c === "string" ? c.slice(0, 100) : undefined;
@@ -43,8 +44,7 @@ export default async function ChatPage({ params, searchParams }: Props): Promise
       agents={agents.map(({ id, name }) => ({ id, name })).reverse()}
       connected={providers.length > 0}
       reach={reach}
-      pageSize={PAGE_SIZE}
-      longest={MESSAGE_LIMIT}
+      setting={{ userId: user.id, pageSize: PAGE_SIZE, longest: MESSAGE_LIMIT, templates: [] }}
     />
   );
 }

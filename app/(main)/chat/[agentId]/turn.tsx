@@ -1,7 +1,5 @@
-import { CircleStop } from "lucide-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import { Button } from "@/app/_ui/button";
 import { useDrafts } from "@/app/_ui/live";
 import { Markdown } from "@/app/_ui/markdown";
 import type { Timeline, TimelineItem } from "@/lib/features/chat/timeline";
@@ -20,22 +18,18 @@ function useStreamed(runId: string, items: TimelineItem[]): string {
   return arrived ? "" : held;
 }
 
-type Props = { turn: NonNullable<Timeline["turn"]>; items: TimelineItem[]; onStop(): void };
+type Props = { turn: NonNullable<Timeline["turn"]>; items: TimelineItem[] };
 
 /** The turn at work. Nothing else on the page reads the drafts, so a token renders only this. */
-export function Turn({ turn: { runId, retryAt }, items, onStop }: Props): ReactNode {
+export function Turn({ turn: { runId, retryAt }, items }: Props): ReactNode {
   const t = useTranslations("chat");
   const text = useStreamed(runId, items);
   return (
     <div data-turn className="pt-1.5">
       {text && !retryAt && <Markdown streaming>{text}</Markdown>}
-      <div className="flex items-center gap-2.5 text-sm text-muted">
+      <div className="flex min-h-11 items-center gap-2.5 text-sm text-muted">
         <span className="size-2 shrink-0 rounded-full bg-accent motion-safe:animate-pulse" />
         <p role="status">{t(retryAt ? "retrying" : "working")}</p>
-        <Button variant="ghost" onClick={onStop} className="shrink-0">
-          <CircleStop />
-          {t("stop")}
-        </Button>
       </div>
     </div>
   );

@@ -1,10 +1,10 @@
-import { useEffect, useEffectEvent, useRef } from "react";
+import { useEffect, useEffectEvent, useLayoutEffect, useRef } from "react";
 import * as z from "zod/mini";
 import { newKey } from "@/app/_ui/new-key";
 import { useAction } from "@/app/_ui/use-action";
 import type { TimelineItem } from "@/lib/features/chat/timeline";
 import { sendMessageAction } from "./actions";
-import { Draft, useStored } from "./draft";
+import { Draft, type Holder, useStored } from "./draft";
 
 const Outgoing = z.object({
   key: z.string(),
@@ -17,11 +17,7 @@ const Outgoing = z.object({
 });
 export type Outgoing = z.infer<typeof Outgoing>;
 
-// What the server accepted before a reload is in the page already.
-const Kept = z.pipe(
-  z.array(Outgoing),
-  z.transform((all) => all.filter(({ id }) => id === null)),
-);
+const Kept = z.array(Outgoing);
 const NONE: Outgoing[] = [];
 
 type Sending = {
@@ -40,12 +36,24 @@ function hasArrived({ id, error, after, draft }: Outgoing, item: TimelineItem): 
 }
 
 /** A message shows at once and is kept until the server has it. Every try has the same key, so none doubles it. */
-export function useSending(agentId: string, conversationId: string | undefined, items: TimelineItem[]): Sending {
-  const [all, setAll] = useStored(`errand.unsent.${conversationId ?? agentId}`, Kept, NONE);
+export function useSending(
+  holder: Holder,
+  agentId: string,
+  conversationId: string | undefined,
+  items: TimelineItem[],
+): Sending {
+  const [all, setAll] = useStored("unsent", holder, Kept, NONE);
   const { run } = useAction(sendMessageAction);
   const inFlight = useRef(new Set<string>());
   const outgoing = all.filter((each) => !items.some((item) => hasArrived(each, item)));
-  if (outgoing.length < all.length) setAll(outgoing);
+
+  // What the server accepted before this page opened is in the timeline already.
+  useLayoutEffect(() => setAll((before) => before.filter(({ id }) => id === null)), [setAll]);
+
+  useEffect(() => {
+    const arrived = all.filter((each) => !outgoing.includes(each)).map(({ key }) => key);
+    if (arrived.length > 0) setAll((before) => before.filter(({ key }) => !arrived.includes(key)));
+  });
 
   function update(key: string, change: Partial<Outgoing>): void {
     setAll((before) => before.map((each) => (each.key === key ? { ...each, ...change } : each)));
