@@ -4,27 +4,29 @@ import { getTranslations } from "next-intl/server";
 import type { ComponentProps, ReactNode } from "react";
 import { Page, PageHeader } from "@/app/_ui/frame";
 
-export type Area =
-  | "models"
-  | "agents"
-  | "profile"
-  | "memories"
-  | "channels"
-  | "sources"
-  | "quiet"
-  | "search"
-  | "embeddings"
-  | "hands"
-  | "logins"
-  | "secrets"
-  | "calendars"
-  | "workdays"
-  | "general"
-  | "backups"
-  | "deployment"
-  | "people"
-  | "sign-in"
-  | "account";
+export const AREAS = [
+  "models",
+  "agents",
+  "profile",
+  "memories",
+  "channels",
+  "sources",
+  "quiet",
+  "search",
+  "embeddings",
+  "hands",
+  "logins",
+  "secrets",
+  "calendars",
+  "workdays",
+  "general",
+  "backups",
+  "deployment",
+  "people",
+  "sign-in",
+  "account",
+] as const;
+export type Area = (typeof AREAS)[number];
 
 export async function metadataOf(area: Area): Promise<Metadata> {
   return { title: (await getTranslations("settings"))(`${area}.title`) };
