@@ -42,6 +42,7 @@ import { sendersJob } from "@/lib/features/channels/senders";
 import { typingJob } from "@/lib/features/channels/typing";
 import { upkeepJobs } from "@/lib/features/channels/upkeep";
 import { notReceivingNeed } from "@/lib/features/channels/upkeep-need";
+import { pruneConversation } from "@/lib/features/chat/conversations/delete";
 import { chatKind, timeContext } from "@/lib/features/chat/kind";
 import { outboxTools } from "@/lib/features/chat/outbox-tools";
 import { errandGuide } from "@/lib/features/chat/prompts";
@@ -158,6 +159,7 @@ const SEAMS: Seams = {
     pruneWork,
     pruneFolder,
     pruneUpload,
+    pruneConversation,
     eraseJob,
     pruneReceipts,
     echoJob,
@@ -218,6 +220,7 @@ const SEAMS: Seams = {
     githubRead,
     ...draftTools,
   ],
+  toolsets: [],
   guides: [errandGuide, deliverablesGuide, ...calendarGuides, githubGuide],
   hooks: [
     timeContext,

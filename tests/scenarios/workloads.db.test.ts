@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { createAgent, updateAgent } from "@/lib/core/agents/agents";
 import { createProvider, deleteProvider } from "@/lib/core/agents/providers";
-import { openConversation } from "@/lib/core/conversations/named";
+import { openConversation } from "@/lib/features/chat/conversations/open";
 import { exportRule } from "@/lib/features/rules/export";
 import { listRuleGrants } from "@/lib/features/rules/grants";
 import { deleteRule, pauseRule, resumeRule, runRule, updateRule } from "@/lib/features/rules/operations";

@@ -17,10 +17,16 @@ export const webChannelId = (userId: string): string => `${WEB}-${userId}`;
 
 export const isOnWeb = ({ channelId, userId }: Place): boolean => channelId === webChannelId(userId);
 
-/** The address of the web conversation that every agent has. The others' is their name, in lower case. */
+/** The address of the web conversation that every agent has. The others' is the name that they were made with, in lower
+ * case, or else their id. A new title leaves it as it is. */
 export const DEFAULT = "default";
 
 export const isNamed = (place: Place): boolean => isOnWeb(place) && place.address !== DEFAULT;
+
+/** Leaves out the deleted. On the web nothing else closes a conversation. */
+export const notDeleted = (userId: string): Prisma.ConversationWhereInput => ({
+  NOT: { channelId: webChannelId(userId), closed: true },
+});
 
 /** Holds the grant of its folder. */
 export const holderOf = (conversationId: string): string => `conversation:${conversationId}`;
@@ -30,9 +36,22 @@ function noSuchConversation(): Refusal {
 }
 
 export async function requireConversation(scope: Scope, userId: string, id: string): Promise<Conversation> {
-  const found = await scope.db.conversation.findFirst({ where: { id, userId } });
+  const found = await scope.db.conversation.findFirst({ where: { id, userId, ...notDeleted(userId) } });
   if (!found) throw noSuchConversation();
   return found;
+}
+
+/** A web conversation, locked as a message from the person locks it. */
+export async function holdWebConversation(tx: Tx, userId: string, id: string): Promise<Conversation> {
+  const where = { id, userId, channelId: webChannelId(userId), closed: false };
+  const [held] = await tx.db.conversation.updateManyAndReturn({ where, data: { closed: false } });
+  if (held) return held;
+  await requireConversation(tx, userId, id);
+  throw new Refusal(
+    "conflict",
+    "That conversation is in a chat app, and not on the web.",
+    "这个对话在聊天软件里，不是网页对话。",
+  );
 }
 
 function webPlace(userId: string, agentId: string): Place {
@@ -66,7 +85,7 @@ export async function webConversation(tx: Tx, userId: string, agentId: string): 
 /** The web conversation, noting that the person wrote. It is locked, so that their messages are taken one at a time. */
 export async function inboundOnWeb(tx: Tx, userId: string, agentId: string, id?: string): Promise<Conversation> {
   const data = { lastInboundAt: tx.clock.now() };
-  const where = { ...webPlace(userId, agentId), ...(id && { id, address: undefined }) };
+  const where = { ...webPlace(userId, agentId), ...(id && { id, address: undefined, closed: false }) };
   const [found] = await tx.db.conversation.updateManyAndReturn({ where, data });
   if (id && !found) {
     throw new Refusal(
@@ -146,14 +165,17 @@ export async function moveConversation(tx: Tx, conversation: Conversation, addre
 export async function updateConversation(
   tx: Tx,
   id: string,
-  data: Partial<Omit<Conversation, keyof Place | "id" | "createdAt">>,
+  data: Partial<Omit<Conversation, keyof Place | "id" | "options" | "createdAt">>,
 ): Promise<void> {
   await tx.db.conversation.updateMany({ where: { id }, data });
 }
 
-export type Listed = Pick<Conversation, "id" | "agentId" | "title" | "group" | "closed" | "lastInboundAt"> & {
+export type Listed = Pick<
+  Conversation,
+  "id" | "agentId" | "title" | "group" | "closed" | "lastInboundAt" | "projectId" | "archivedAt" | "sideOfId"
+> & {
   channel: string;
-  /** Of a web conversation. */
+  /** What opens a web conversation, whatever its title becomes. */
   name: string | null;
   folder: { name: string; path: string; writable: boolean } | null;
   limit: string | null;
@@ -166,7 +188,7 @@ async function findConversations(
   page: { take?: number; skip?: number } = {},
 ): Promise<Listed[]> {
   const rows = await scope.db.conversation.findMany({
-    where: { ...where, userId: user.id },
+    where: { AND: [where, notDeleted(user.id)], userId: user.id },
     include: { channel: { select: { kind: true } } },
     orderBy: { createdAt: "desc" },
     ...page,
@@ -175,11 +197,12 @@ async function findConversations(
   const holder = { in: rows.filter(isNamed).map(({ id }) => holderOf(id)) };
   const grants = holder.in.length > 0 ? await scope.db.grant.findMany({ where: { userId: user.id, holder } }) : [];
   return rows.map((row) => {
-    const { id, agentId, channelId, channel, title, group, closed, lastInboundAt } = row;
+    const { id, agentId, channelId, channel, address, title, group, closed, lastInboundAt } = row;
+    const { projectId, archivedAt, sideOfId } = row;
     const grant = grants.find((each) => each.holder === holderOf(id));
     return {
-      ...{ id, agentId, channel: channel.kind, title, group, closed, lastInboundAt },
-      name: isOnWeb(row) ? title || DEFAULT : null,
+      ...{ id, agentId, channel: channel.kind, title, group, closed, lastInboundAt, projectId, archivedAt, sideOfId },
+      name: isOnWeb(row) ? (title.toLowerCase() === address ? title : address) : null,
       folder: grant ? { name: grant.name, path: grant.target, writable: grant.writable } : null,
       limit: limitOf(adapterOf(scope, channel.kind), user.locale, isDiverted(settings, channelId)),
     };
@@ -196,7 +219,7 @@ export async function conversationOf(scope: Scope, user: Actor, id: string): Pro
 export const listConversations: Procedure<Paging & { named?: boolean }, Listed[]> = procedure(
   Paging.extend({ named: z.union([z.boolean(), z.stringbool()]).optional() }),
   (ctx, user, { named, limit, offset }) => {
-    const where = named ? {} : { NOT: { channelId: webChannelId(user.id), address: { not: DEFAULT } } };
+    const where = named ? { sideOfId: null } : { NOT: { channelId: webChannelId(user.id), address: { not: DEFAULT } } };
     return findConversations(ctx, user, where, { take: limit, skip: offset });
   },
 );

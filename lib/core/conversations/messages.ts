@@ -12,6 +12,8 @@ export const INBOUND = "inbound";
 export const DIGEST = "digest";
 /** The line that asks for an "ok" before a window closes. */
 export const WINDOW_LINE = "window";
+/** What the agent says unasked, as opposed to a reply. */
+export const PUSHES: string[] = ["result", "need", "reminder"];
 export const MESSAGE_LIMIT = 100_000;
 
 export type ConversationRef = { id: string; userId: string };
@@ -76,12 +78,17 @@ async function store(
   const { serviceId = null, awaited = false, staleAt = null, outside = false } = fields;
   const now = tx.clock.now();
   const [row] = await tx.db.$queryRaw<MessageRow[]>`
-    INSERT INTO "Message" ("id", "userId", "conversationId", "key", "class", "text", "files", "replyToId", "threadId",
-      "subject", "needId", "serviceId", "awaited", "staleAt", "outside", "state", "dueAt", "createdAt")
-    VALUES (${newId()}, ${userId}, ${conversationId}, ${key}, ${fields.class}, ${storable(fields.text)},
-      ${JSON.stringify(files)}::jsonb, ${replyToId}, ${threadId}, ${subject}, ${needId}, ${serviceId}, ${awaited},
-      ${staleAt}, ${outside}, ${state}, ${state && now}, ${now})
-    ON CONFLICT DO NOTHING RETURNING *`;
+    WITH stored AS (
+      INSERT INTO "Message" ("id", "userId", "conversationId", "key", "class", "text", "files", "replyToId", "threadId",
+        "subject", "needId", "serviceId", "awaited", "staleAt", "outside", "state", "dueAt", "createdAt")
+      VALUES (${newId()}, ${userId}, ${conversationId}, ${key}, ${fields.class}, ${storable(fields.text)},
+        ${JSON.stringify(files)}::jsonb, ${replyToId}, ${threadId}, ${subject}, ${needId}, ${serviceId}, ${awaited},
+        ${staleAt}, ${outside}, ${state}, ${state && now}, ${now})
+      ON CONFLICT DO NOTHING RETURNING *),
+    unarchived AS (
+      UPDATE "Conversation" SET "archivedAt" = NULL WHERE "id" = ${conversationId} AND "archivedAt" IS NOT NULL
+        AND EXISTS (SELECT FROM stored WHERE "class" <> ${DIGEST}))
+    SELECT * FROM stored`;
   tx.live.changed(tx, userId);
   return row ?? null;
 }
@@ -168,8 +175,9 @@ export const listMessages: Procedure<Paging & { agentId?: string }, Message[]> =
       { state: { in: ["sent", "merged"] } },
       { conversation: { channel: { kind: WEB } } },
     ];
+    const conversation = { agentId, sideOfId: null };
     const rows = await ctx.db.message.findMany({
-      where: { userId: user.id, class: { not: DIGEST }, conversation: { agentId }, OR: delivered },
+      where: { userId: user.id, class: { not: DIGEST }, copyOf: null, conversation, OR: delivered },
       include: { conversation: { select: { agentId: true } } },
       orderBy: { seq: "desc" },
       take: limit,

@@ -1,13 +1,17 @@
-// Web conversations beside the default one. Each has a name, and may have a folder of this machine to work in.
+// Web conversations beside the default one: making them, their titles, and the folder of this machine that one may have.
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { z } from "zod";
 import { plain } from "@/lib/core/accounts/fields";
 import { lockUser } from "@/lib/core/accounts/users";
 import { addGrant, dropGrants, requireGranter } from "@/lib/core/agents/grants";
+import type { Scope, Tx } from "@/lib/platform/ctx";
+import type { Conversation } from "@/lib/platform/db/generated/client";
 import { transact } from "@/lib/platform/db/transact";
 import { Refusal } from "@/lib/platform/errors";
 import { grantableFolder, within } from "@/lib/platform/files/mounted";
+import type { FileRef } from "@/lib/platform/files/types";
+import { newId } from "@/lib/platform/ids";
 import { ById, type Command, command, type Procedure, procedure } from "@/lib/platform/operation";
 import { oneLine } from "@/lib/platform/text";
 import {
@@ -15,28 +19,86 @@ import {
   DEFAULT,
   ensureConversation,
   holderOf,
+  holdWebConversation,
   isNamed,
   type Listed,
   requireConversation,
+  updateConversation,
   webConversation,
 } from "./conversations";
+import { titleOf } from "./title";
+import { noteShown } from "./unread";
 
-const Name = z
+export const Name: z.ZodType<string, string> = z
   .string()
   .max(200)
   .transform((name) => oneLine(plain(name)))
   .pipe(z.string().regex(/^\P{C}{1,60}$/u, "use 1 to 60 visible characters"));
 
-/** The web conversation of this name, whatever its case, made if there is none. */
-export const openConversation: Command<{ agentId: string; name: string }, Listed> = command(
-  z.object({ agentId: z.string().max(100), name: Name }),
-  async (tx, user, { agentId, name }) => {
-    const usual = await webConversation(tx, user.id, agentId);
-    const place = { userId: user.id, agentId, channelId: usual.channelId, address: name.toLowerCase() };
-    const { id } = place.address === DEFAULT ? usual : await ensureConversation(tx, place, name);
+/** The web conversation that has this name, or else this title, whatever the case. It is made if there is none. */
+export async function namedConversation(tx: Tx, userId: string, agentId: string, name: string): Promise<Conversation> {
+  const usual = await webConversation(tx, userId, agentId);
+  const among = { userId, agentId, channelId: usual.channelId };
+  const address = name.toLowerCase();
+  if (address === DEFAULT) return usual;
+  // Compared here, since what the database takes for one letter depends on its locale.
+  const all = await tx.db.conversation.findMany({
+    where: { ...among, closed: false, sideOfId: null },
+    select: { id: true, address: true, title: true },
+    orderBy: [{ createdAt: "asc" }, { id: "asc" }],
+  });
+  const found =
+    all.find((each) => each.address === address) ?? all.find(({ title }) => title.toLowerCase() === address);
+  return found ? requireConversation(tx, userId, found.id) : ensureConversation(tx, { ...among, address }, name);
+}
+
+/** A new web conversation with no name. Given another, it is in that one's project and has its run options. */
+export async function addConversation(
+  tx: Tx,
+  { userId, agentId, ...like }: Pick<Conversation, "userId" | "agentId"> & Partial<Conversation>,
+  own: Partial<Pick<Conversation, "title" | "sideOfId" | "branchedAtId">> = {},
+): Promise<Conversation> {
+  const { channelId } = await webConversation(tx, userId, agentId);
+  const id = newId();
+  const inherited = { projectId: like.projectId, options: like.options ?? undefined };
+  const data = { ...own, ...inherited, id, userId, agentId, channelId, address: id, createdAt: tx.clock.now() };
+  return tx.db.conversation.create({ data });
+}
+
+/** Gives one that has no title the start of the person's first message. */
+export async function titleFrom(tx: Tx, conversation: Conversation, text: string, files: FileRef[]): Promise<void> {
+  if (conversation.title || conversation.sideOfId || !isNamed(conversation)) return;
+  const title = titleOf(text) || titleOf(files.map(({ path }) => basename(path)).join(", "));
+  if (title) await updateConversation(tx, conversation.id, { title });
+}
+
+function requireListed(conversation: Conversation): void {
+  if (isNamed(conversation) && !conversation.sideOfId) return;
+  throw new Refusal(
+    "conflict",
+    "An agent's main conversation and a side chat cannot be renamed or archived.",
+    "助手的主对话和侧边对话不能重命名或归档。",
+  );
+}
+
+export const changeConversation: Command<ById & { title?: string; archived?: boolean }, Listed> = command(
+  z
+    .object({ id: z.string().max(100), title: Name.optional(), archived: z.boolean().optional() })
+    .refine(({ title, archived }) => title !== undefined || archived !== undefined, "give title or archived"),
+  async (tx, user, { id, title, archived }) => {
+    const conversation = await holdWebConversation(tx, user.id, id);
+    requireListed(conversation);
+    if (title !== undefined) await updateConversation(tx, id, { title });
+    if (archived !== undefined)
+      await updateConversation(tx, id, { archivedAt: archived ? (conversation.archivedAt ?? tx.clock.now()) : null });
+    if (archived) await noteShown(tx, user.id, [id, ...(await sideOf(tx, id).then((side) => (side ? [side.id] : [])))]);
     return conversationOf(tx, user, id);
   },
 );
+
+export function sideOf(scope: Scope, id: string): Promise<Conversation | null> {
+  return scope.db.conversation.findUnique({ where: { sideOfId: id } });
+}
 
 export const getConversation: Procedure<ById, Listed> = procedure(ById, (ctx, user, { id }) =>
   conversationOf(ctx, user, id),

@@ -46,7 +46,7 @@ export const lenderNeed: NeedKind<Hindrance> = {
 /** Where they last wrote in private. */
 async function conversationOf(tx: Tx, userId: string): Promise<string> {
   const last = await tx.db.conversation.findFirst({
-    where: { userId, group: false, closed: false, lastInboundAt: { not: null } },
+    where: { userId, group: false, closed: false, sideOfId: null, lastInboundAt: { not: null } },
     orderBy: { lastInboundAt: "desc" },
   });
   if (last) return last.id;

@@ -11,6 +11,7 @@ import {
   messageOfRow,
   say,
 } from "@/lib/core/conversations/messages";
+import { titleFrom } from "@/lib/core/conversations/named";
 import { membersOf } from "@/lib/core/outbox/digest";
 import { aboutItem } from "@/lib/features/planner/items/context";
 import { aboutReply, replaceFiles, ruleBehind } from "@/lib/features/rules/replies";
@@ -181,6 +182,7 @@ export const sendMessage: Command<Sending, Message> = command(
   async (tx, user, { to, conversationId, content, replyTo, files, key = newId() }) => {
     const conversation = await inboundOnWeb(tx, user.id, to.slice("agent:".length), conversationId);
     const attached = files.map(({ path, size }) => ({ path: inside("", path), size }));
+    if (!commandIn(content)) await titleFrom(tx, conversation, content, attached);
     return messageOfRow(
       await receive(tx, user, conversation, {
         key: `web:${key}`,

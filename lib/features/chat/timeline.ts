@@ -38,6 +38,8 @@ export type MessageItem = {
   itemId: string | null;
   /** The need that it asks, open or closed. */
   need: Need | null;
+  /** The turn that ended with it. */
+  runId: string | null;
   createdAt: Date;
 };
 
@@ -45,7 +47,7 @@ export type TimelineItem =
   | MessageItem
   /** What the model said between steps. */
   | { type: "words"; id: string; text: string; createdAt: Date }
-  /** Tool calls in a row. */
+  /** Tool calls in a row, or alone the step that compacted the history. */
   | { type: "steps"; id: string; steps: Step[]; createdAt: Date };
 
 export type Timeline = {
@@ -65,12 +67,16 @@ export type Timeline = {
   items: TimelineItem[];
   hasMore: boolean;
   /** The turn at work. Its streamed text is the draft with this run's id. */
-  turn: { conversationId: string; runId: string; retryAt: Date | null } | null;
+  turn: { conversationId: string; runId: string; retryAt: Date | null; compacting: boolean } | null;
   /** The latest turn, also if it waits or has ended. */
   latest: Omit<Run, "steps"> | null;
 };
 
-async function messageItems(scope: Scope, user: Actor, rows: Message[]): Promise<MessageItem[]> {
+/** A reply's key names the step or the run that it came of. */
+const runIn = ({ key }: Message): string => /^(?:step|run|stopped):([^-]+)/.exec(key)?.[1] ?? "";
+
+async function messageItems(scope: Scope, user: Actor, rows: Message[], runs: Run[]): Promise<MessageItem[]> {
+  const runIds = new Set(runs.map(({ id }) => id));
   const ids = (key: "id" | "threadId" | "needId" | "replyToId"): string[] => [
     ...new Set(rows.flatMap((row) => row[key] ?? [])),
   ];
@@ -105,6 +111,7 @@ async function messageItems(scope: Scope, user: Actor, rows: Message[]): Promise
       ruleId: rules.find((rule) => rule.id === ruleIdOf(row.subject))?.id ?? null,
       planDay: row.subject?.startsWith(PLAN_SUBJECT) ? row.subject.slice(PLAN_SUBJECT.length) : null,
       itemId: items.find((item) => item.id === itemIdOf(row.subject))?.id ?? null,
+      runId: runIds.has(runIn(row)) ? runIn(row) : null,
       need: need ? needOf(scope, user, need) : null,
       createdAt,
     };
@@ -115,19 +122,23 @@ async function messageItems(scope: Scope, user: Actor, rows: Message[]): Promise
 function stepItems({ steps }: Run): TimelineItem[] {
   return steps.flatMap((step, index): TimelineItem[] => {
     const { id, kind, output, createdAt } = step;
-    if (kind === "tool") return [{ type: "steps", id, steps: [step], createdAt }];
+    if (kind === "tool" || (kind === "compaction" && step.state === "ok"))
+      return [{ type: "steps", id, steps: [step], createdAt }];
     return kind === "model" && output && steps[index + 1]?.kind === "tool"
       ? [{ type: "words", id, text: output, createdAt }]
       : [];
   });
 }
 
+const areCalls = (item?: TimelineItem): item is Extract<TimelineItem, { type: "steps" }> =>
+  item?.type === "steps" && item.steps[0]?.kind === "tool";
+
 function inOrder(items: TimelineItem[]): TimelineItem[] {
   const rank = (item: TimelineItem): number => (item.type !== "message" ? 1 : item.mine ? 0 : 2);
   const ordered: TimelineItem[] = [];
   for (const item of items.toSorted((a, b) => a.createdAt.getTime() - b.createdAt.getTime() || rank(a) - rank(b))) {
     const last = ordered.at(-1);
-    if (item.type === "steps" && last?.type === "steps") last.steps.push(...item.steps);
+    if (areCalls(item) && areCalls(last)) last.steps.push(...item.steps);
     else ordered.push(item);
   }
   return ordered;
@@ -165,7 +176,7 @@ async function timelineOf(
   // Runs come first: a turn that ends in between then shows its reply and a spinner, rather than neither.
   const runs = await runsOf(scope, user, conversationId, wanted);
   const rows = await recentMessages(scope, conversation, wanted + 1);
-  const messages = await messageItems(scope, user, rows.slice(-wanted));
+  const messages = await messageItems(scope, user, rows.slice(-wanted), runs);
   const from = messages[0]?.createdAt ?? scope.clock.now();
   const open = runs.find(({ state }) => state === "queued" || state === "running");
   const [latest = null] = runs.slice(-1).map(({ steps: _, ...run }) => run);
@@ -180,7 +191,7 @@ async function timelineOf(
     unreadId: last && last.class !== INBOUND && last.seq > conversation.shownSeq ? last.id : null,
     items: inOrder([...messages, ...runs.flatMap(stepItems).filter(({ createdAt }) => createdAt >= from)]),
     hasMore: rows.length > wanted && wanted < MOST_MESSAGES,
-    turn: open ? { conversationId, runId: open.id, retryAt: open.retryAt } : null,
+    turn: open ? { conversationId, runId: open.id, retryAt: open.retryAt, compacting: open.compacting } : null,
     latest,
   };
 }
@@ -193,7 +204,8 @@ export const getTimeline: Procedure<Extent & { agentId: string; conversationId?:
     const holding = extent.reach && { messages: { some: { id: extent.reach } } };
     const which = conversationId ? { id: conversationId } : holding;
     const other = which && (await ctx.db.conversation.findFirst({ where: { ...which, userId: user.id, agentId } }));
-    const conversation = other && isNamed(other) && !other.closed ? other : await findWebConversation(ctx, user.id, agentId);
+    const conversation =
+      other && isNamed(other) && !other.closed ? other : await findWebConversation(ctx, user.id, agentId);
     return timelineOf(ctx, user, agent, conversation, extent);
   },
 );

@@ -16,6 +16,7 @@ type Row = {
   agentId: string;
   channel: string;
   group: boolean;
+  title: string;
   /** Of the turn that wrote it, for a model's reply. */
   threadId: string | null;
   runSeq: number | null;
@@ -41,14 +42,14 @@ async function exposuresOf({ db }: Scope, threadIds: string[]): Promise<Map<stri
 }
 
 function described(row: Row, exposures: Map<string, number>): Described {
-  const { id, conversationId, agentId, channel, group, threadId, runSeq } = row;
+  const { id, conversationId, agentId, channel, group, title, threadId, runSeq } = row;
   const unexposed = threadId !== null && runSeq !== null && runSeq < (exposures.get(threadId) ?? 0);
   const fromPerson = row.class === INBOUND;
   return {
     id,
     label: labelOf(row),
     outside: isWrittenByWork(row) || !(fromPerson || unexposed),
-    details: { agentId, conversationId, channel, group, from: fromPerson ? "user" : "agent" },
+    details: { agentId, conversationId, channel, group, conversation: title, from: fromPerson ? "user" : "agent" },
   };
 }
 
@@ -57,19 +58,21 @@ export const messageSource: Source = {
   table: "Message",
   text: '"text"',
   order: "seq",
-  // A digest only repeats other messages.
-  live: `"class" NOT IN ('digest', 'window') AND "state" IS DISTINCT FROM 'pending'`,
+  // A digest and a branch's copy only repeat other messages. A side chat is off the record.
+  live: `"class" NOT IN ('digest', 'window') AND "state" IS DISTINCT FROM 'pending' AND "copyOf" IS NULL
+    AND "conversationId" NOT IN (SELECT aside."id" FROM "Conversation" aside WHERE aside."sideOfId" IS NOT NULL)`,
   minor: `"class" <> '${INBOUND}'`,
   inGroups: true,
 
-  visibleTo: ({ user, agentId, groupId = null }) => sql`"conversationId" = ANY (ARRAY(
+  visibleTo: ({ user, agentId, groupId = null, projectId = null }) => sql`"conversationId" = ANY (ARRAY(
     SELECT c."id" FROM "Conversation" c
-    WHERE c."userId" = ${user.id} AND c."agentId" = ${agentId} AND c."id" = COALESCE(${groupId}::text, c."id")))`,
+    WHERE c."userId" = ${user.id} AND c."agentId" = ${agentId} AND c."id" = COALESCE(${groupId}::text, c."id")
+      AND (c."projectId" IS NULL OR c."projectId" = ${projectId}::text)))`,
 
   async describe(scope, { user, agentId }, ids) {
     // What never reached the person is no past message. The web shows everything.
     const rows = await scope.db.$queryRaw<Row[]>`
-      SELECT m."id", m."class", m."outside", m."conversationId", c."agentId", c."group", h."kind" AS "channel",
+      SELECT m."id", m."class", m."outside", m."conversationId", c."agentId", c."group", c."title", h."kind" AS "channel",
         r."threadId", r."seq" AS "runSeq"
       FROM "Message" m JOIN "Conversation" c ON c."id" = m."conversationId" JOIN "Channel" h ON h."id" = c."channelId"
         LEFT JOIN "Step" s ON m."class" = 'reply' AND starts_with(m."key", 'step:') AND s."id" = substr(m."key", 6)

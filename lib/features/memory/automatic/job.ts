@@ -1,13 +1,13 @@
 import { actorOf } from "@/lib/core/accounts/users";
 import { requireAgent } from "@/lib/core/agents/agents";
 import { findUsable } from "@/lib/core/agents/loans";
-import { isGroup } from "@/lib/core/conversations/conversations";
 import { askAside, describeAside, type Question } from "@/lib/core/runs/aside";
 import { providedBy } from "@/lib/core/runs/model";
 import { permissionsNow } from "@/lib/core/runs/permissions";
 import { type Hook, type RunRef, StoredPins } from "@/lib/core/runs/run";
 import { personInputs } from "@/lib/core/runs/transcript";
 import { decideVerdict } from "@/lib/core/runs/verdict";
+import { holdProject } from "@/lib/features/projects/project";
 import { modelsFor } from "@/lib/features/rules/check";
 import { CHAT } from "@/lib/features/tasks/chat-tools";
 import type { Ctx, Scope, Tx } from "@/lib/platform/ctx";
@@ -22,7 +22,7 @@ import { holdPlace, remember } from "../changes";
 import { choose } from "../choose";
 import { knowledgeOf } from "../context";
 import { rivalOf } from "../likeness";
-import { labelOf } from "../memory";
+import { labelOf, peersIn } from "../memory";
 import { asksToForget, type Said } from "../said";
 import { SAVE_TOOL } from "../tools";
 import { type Dropped, type Proposal, proposalsIn, scoreIn, typedIn, weigh } from "./decide";
@@ -34,6 +34,8 @@ import { memorySettings } from "./settings";
 const TIME_LIMIT_MS = 30_000;
 
 type Work = { ctx: Ctx; lease: Lease; user: Actor; run: Run; said: Said[] };
+
+const projectOf = (run: Run): string | undefined => StoredPins.parse(run.pins).project;
 
 /** Why this turn's words must not be read, or null. It writes with no more right than the chat's own tool. */
 async function objectionTo({ ctx, user, run, said }: Work): Promise<Ending | null> {
@@ -48,7 +50,8 @@ async function objectionTo({ ctx, user, run, said }: Work): Promise<Ending | nul
 async function propose({ ctx, lease, user, run, said }: Work): Promise<Proposal[] | Ending> {
   const began = ctx.clock.now().getTime();
   const { threshold, model: own } = await memorySettings.read(ctx, user.id);
-  const choice = (await modelsFor(ctx, user.id, run.agentId, own))?.main;
+  // With no model of its own it uses the turn's, so that the words go to no provider that they were kept from.
+  const choice = (await modelsFor(ctx, user.id, run.agentId, own ?? StoredPins.parse(run.pins).models.main))?.main;
   const provider = choice && (await findUsable(ctx, user.id, choice.providerId));
   if (!choice || !provider) return ENDINGS.noModel;
   const model = providedBy(ctx, provider, choice);
@@ -74,7 +77,11 @@ async function propose({ ctx, lease, user, run, said }: Work): Promise<Proposal[
     if (score === null) return ENDINGS.unreadable;
     if (score < threshold) return ENDINGS.below(score, threshold);
   }
-  const known = choose((await knowledgeOf(ctx, user, run)).lines, new Set(), said.map(({ text }) => text).join("\n"));
+  const known = choose(
+    (await knowledgeOf(ctx, user, run, projectOf(run))).lines,
+    new Set(),
+    said.map(({ text }) => text).join("\n"),
+  );
   const facts = await ask(
     "extraction",
     extracting(
@@ -87,7 +94,8 @@ async function propose({ ctx, lease, user, run, said }: Work): Promise<Proposal[
 
 /** Weighs them against what is stored now, so that something forgotten during the calls stays forgotten. */
 async function keep(tx: Tx, { run, said }: Work, proposals: Proposal[]): Promise<Ending> {
-  const place = { userId: run.userId, agentId: run.agentId };
+  const place = { userId: run.userId, agentId: run.agentId, projectId: projectOf(run) };
+  if (place.projectId) await holdProject(tx, run.userId, place.projectId);
   const { known, traces } = await holdPlace(tx, place);
   if (!(await memorySettings.read(tx, run.userId)).automatic) return ENDINGS.switchedOff;
   const kept: typeof known = [];
@@ -96,8 +104,9 @@ async function keep(tx: Tx, { run, said }: Work, proposals: Proposal[]): Promise
     const wording = weigh(proposal, said, { known: [...known, ...kept], traces });
     if (typeof wording === "string") dropped.push(wording);
     else {
-      const named = known.find((memory) => labelOf(memory) === proposal.conflicts);
-      kept.push(await remember(tx, place, wording, named ?? rivalOf(wording.text, known)));
+      const peers = peersIn(place, known);
+      const named = peers.find((memory) => labelOf(memory) === proposal.conflicts);
+      kept.push(await remember(tx, place, wording, named ?? rivalOf(wording.text, peers)));
     }
   }
   return extracted(kept.map(labelOf), dropped);
@@ -130,10 +139,11 @@ export const gleanJob: Job = {
   },
 };
 
-/** Only a person's own, private chat is learnt from. Any other kind of talk, such as a side chat, is ruled out here. */
+/** Only a person's own, private chat is learnt from. A group and a side chat are not. */
 async function isLearntFrom(scope: Scope, run: RunRef): Promise<boolean> {
   if (run.kind !== CHAT || !(await memorySettings.read(scope, run.userId)).automatic) return false;
-  return !(await isGroup(scope, run.subject)) && typedIn(await personInputs(scope, run.id)).length > 0;
+  const own = await scope.db.conversation.count({ where: { id: run.subject, group: false, sideOfId: null } });
+  return own > 0 && typedIn(await personInputs(scope, run.id)).length > 0;
 }
 
 export const gleanHook: Hook = {

@@ -1,5 +1,5 @@
 import { adapterOf } from "@/lib/core/conversations/channels";
-import { isNamed, isOnWeb, webConversation } from "@/lib/core/conversations/conversations";
+import { DEFAULT, isOnWeb, webChannelId, webConversation } from "@/lib/core/conversations/conversations";
 import { allowanceOf } from "@/lib/core/outbox/allowance";
 import type { Scope, Tx } from "@/lib/platform/ctx";
 import type { Conversation } from "@/lib/platform/db/generated/client";
@@ -31,14 +31,15 @@ async function keeperOf({ db }: Scope, userId: string): Promise<string | undefin
 /** The private chat that the person really uses. */
 export async function placeOf(scope: Scope, userId: string): Promise<Place> {
   const keeper = await keeperOf(scope, userId);
+  const named = { channelId: webChannelId(userId), address: { not: DEFAULT } };
   const chats = await scope.db.conversation.findMany({
-    where: { userId, agentId: keeper, group: false, closed: false, lastInboundAt: { not: null } },
+    where: { userId, agentId: keeper, group: false, closed: false, lastInboundAt: { not: null }, NOT: named },
     include: { channel: { select: { kind: true, expiredAt: true } } },
     orderBy: { lastInboundAt: "desc" },
     take: MOST_CHATS,
   });
   let best: { chat: Chat; rank: number } | undefined;
-  for (const chat of chats.filter((each) => !isNamed(each))) {
+  for (const chat of chats) {
     const lead = !isOnWeb(chat) && (await takesMessages(scope, chat)) ? APP_LEAD_MS : 0;
     const rank = Number(chat.lastInboundAt) + lead;
     if (!best || rank > best.rank) best = { chat, rank };

@@ -25,7 +25,10 @@ async function destination(tx: Tx, userId: string, id: string | null, leaving?: 
   const orderBy = { lastInboundAt: "desc" } as const;
   const chat =
     (id && (await tx.db.conversation.findFirst({ where: { ...where, id } }))) ||
-    (await tx.db.conversation.findFirst({ where: { ...where, lastInboundAt: { not: null } }, orderBy }));
+    (await tx.db.conversation.findFirst({
+      where: { ...where, sideOfId: null, lastInboundAt: { not: null } },
+      orderBy,
+    }));
   if (chat) return chat;
   const agent = await tx.db.agent.findFirst({
     where: { userId, id: staying },

@@ -1,0 +1,25 @@
+import { withoutLinkSecrets } from "@/lib/core/accounts/links";
+import { oneLine } from "@/lib/platform/text";
+
+const LONGEST = 40;
+/** A shorter first sentence, such as "Hi!", says nothing of what follows. */
+const SHORTEST = 8;
+const READ = 2_000;
+
+const SENTENCE_END = /[。！？]|[.!?](?=\s)|\n/g;
+const LINE_MARKS = /^[ \t]*(?:```.*|#{1,6} |[>*+-] )/gm;
+/** Joiners stay, since emoji and some scripts are written with them. */
+const UNSEEN = /(?![\n\t\u200c\u200d])\p{C}/gu;
+
+/** The first sentence of a message, as a conversation's title. Empty if nothing in it can be seen. */
+export function titleOf(message: string): string {
+  const start = withoutLinkSecrets(message.trim().slice(0, READ));
+  const text = start.replace(UNSEEN, "").replace(LINE_MARKS, "").trim();
+  const end = [...text.matchAll(SENTENCE_END)].find(({ index }) => index >= SHORTEST);
+  const sentence = oneLine(end ? text.slice(0, end.index + 1) : text).replace(/(?<=[^.])[.。]$/, "");
+  const letters = Array.from(new Intl.Segmenter().segment(sentence), ({ segment }) => segment);
+  if (letters.length <= LONGEST) return sentence;
+  const head = letters.slice(0, LONGEST);
+  const space = head.lastIndexOf(" ");
+  return `${head.slice(0, space > LONGEST / 2 ? space : -1).join("")}…`;
+}
