@@ -81,11 +81,13 @@ import { itemsFollowZone } from "@/lib/features/planner/items/zone";
 import { offerNeed } from "@/lib/features/planner/reminders/choices";
 import { remindersOutliveAgent } from "@/lib/features/planner/reminders/set";
 import { itemTopic } from "@/lib/features/planner/reminders/topic";
+import { projectHook } from "@/lib/features/projects/hook";
 import { ruleChatTools } from "@/lib/features/rules/chat-tools";
 import { checkKind } from "@/lib/features/rules/check";
 import { ruleJobs } from "@/lib/features/rules/due";
 import { ruleForecast } from "@/lib/features/rules/forecast";
 import { ruleNeeds } from "@/lib/features/rules/needs";
+import { rulesPauseWithProject } from "@/lib/features/rules/project";
 import { checkReport } from "@/lib/features/rules/report";
 import { ruleRestorer } from "@/lib/features/rules/restored";
 import { workloadTools } from "@/lib/features/rules/setup/tools";
@@ -235,6 +237,7 @@ const SEAMS: Seams = {
     itemContext,
     workersHook,
     draftHook,
+    projectHook,
   ],
   searchSources: [memorySource, itemSource, messageSource],
   sourceKinds: [githubKind, feedKind, webhookKind, folderKind],
@@ -244,6 +247,7 @@ const SEAMS: Seams = {
   topics: [itemTopic],
   zoneFollowers: [itemsFollowZone, planFollowsZone],
   agentHeirs: [remindersOutliveAgent],
+  projectHeirs: [rulesPauseWithProject],
   forecasts: [taskForecast, ruleForecast, planForecast],
   renderers: [browserRenderer],
   siteReaders: [xiaohongshu],

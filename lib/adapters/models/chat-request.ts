@@ -5,6 +5,7 @@ import type {
 import { z } from "zod";
 import type { Dialect } from "./dialect";
 import { dataUrl, filled } from "./draft";
+import { chatEffort } from "./effort";
 import { portableSchema } from "./schema";
 import { idSpeller } from "./tool-calls";
 import type { ModelRequest, Turn } from "./types";
@@ -72,6 +73,7 @@ export function chatBody(request: ModelRequest, dialect: Dialect): ChatCompletio
     type: "function" as const,
     function: { name, description, parameters: portableSchema(parameters) },
   }));
+  const switchedOff = request.effort === "off" && dialect.reasoning.toggle !== undefined;
   return {
     model: request.model,
     messages: [...system, ...request.turns.map((turn) => messageOf(turn, dialect, spell))],
@@ -79,7 +81,8 @@ export function chatBody(request: ModelRequest, dialect: Dialect): ChatCompletio
     stream_options: { include_usage: true },
     temperature: dialect.fixedTemperature ? undefined : request.temperature,
     [dialect.capField]: request.maxOutputTokens,
-    ...(tools.length > 0 && { tools, reasoning_effort: dialect.toolsForbidReasoning ? "none" : undefined }),
-    ...(dialect.clearsThinking && { thinking: { type: "enabled", clear_thinking: false } }),
+    ...chatEffort(dialect.reasoning, request.effort),
+    ...(tools.length > 0 && { tools, ...(dialect.toolsForbidReasoning && { reasoning_effort: "none" }) }),
+    ...(dialect.clearsThinking && !switchedOff && { thinking: { type: "enabled", clear_thinking: false } }),
   };
 }

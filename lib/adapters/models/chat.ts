@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { type ChatOpaque, chatBody, learnDialect } from "./chat-request";
 import type { Dialect } from "./dialect";
-import { ArgumentText, type Draft, lenient, ReportedUsage, type Wire } from "./draft";
+import { ArgumentText, type Draft, lenient, ReportedUsage, Timings, type Wire } from "./draft";
 import { ThinkingFilter } from "./thinking";
 import { PORTABLE_ID, type RawCall } from "./tool-calls";
 import type { Call, ModelRequest } from "./types";
@@ -42,7 +42,7 @@ const Choice = z.object({
   usage: ReportedUsage,
 });
 
-const Chunk = z.object({ choices: lenient(z.array(Choice)), usage: ReportedUsage });
+const Chunk = z.object({ choices: lenient(z.array(Choice)), usage: ReportedUsage, timings: Timings });
 
 /** Sorts deltas into calls, although `index` may be absent or always 0, and ids absent, empty or repeated. */
 function callCollector(calls: OpenCall[]): (delta: z.infer<typeof CallDelta>) => void {
@@ -106,8 +106,10 @@ export function chatWire(request: ModelRequest, known: Dialect): Wire {
   }
 
   function hear(event: unknown): void {
-    const { choices: [choice] = [], usage } = Chunk.safeParse(event).data ?? {};
+    const { choices: [choice] = [], usage, timings } = Chunk.safeParse(event).data ?? {};
     draft.usage = usage ?? choice?.usage ?? draft.usage;
+    if (draft.usage && timings?.cache_n)
+      draft.usage.cachedTokens ||= Math.min(timings.cache_n, draft.usage.inputTokens);
     if (!choice) return;
     const { delta, message } = choice;
     if (delta) take(delta);

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { type Reasoning, reasoningOf } from "./effort";
 import { serviceOf } from "./presets";
 import type { Endpoint } from "./types";
 
@@ -14,6 +15,7 @@ export type Dialect = {
   blankReasoning: string | undefined;
   /** It keeps its earlier thinking only when asked to. */
   clearsThinking: boolean;
+  reasoning: Reasoning;
   signsCalls: boolean;
   /** Whether a reply can begin inside a `<think>` that the server's template opened. */
   bareThinking: "never" | "possible" | "likely";
@@ -47,6 +49,7 @@ export function dialectOf(endpoint: Endpoint, model: string): Dialect {
     // Kimi takes an empty string for a missing one.
     blankReasoning: kimi ? " " : deepseek ? "" : undefined,
     clearsThinking: service === "glm" && /^glm-(4\.[5-9]|[5-9])/.test(name),
+    reasoning: reasoningOf(service, name, gemini),
     signsCalls: gemini,
     bareThinking: parsesThinking ? "never" : thinker ? "likely" : "possible",
     quotaIsThrottle: service === "qwen" || /^qw(en|q)[^/]*$/.test(name),

@@ -34,7 +34,7 @@ export function lenient<T>(schema: z.ZodType<T>): z.ZodType<T | undefined> {
 }
 
 const count = lenient(z.number().min(0).max(1e9).transform(Math.ceil));
-const details = lenient(z.object({ cached_tokens: count }));
+const details = lenient(z.object({ cached_tokens: count, cache_write_tokens: count }));
 
 /** Usage in either API's words. */
 export const ReportedUsage: z.ZodType<Usage | undefined> = lenient(
@@ -49,15 +49,20 @@ export const ReportedUsage: z.ZodType<Usage | undefined> = lenient(
       input_tokens_details: details,
       prompt_cache_hit_tokens: count,
       cached_tokens: count,
+      cache_read_input_tokens: count,
+      cache_creation_input_tokens: count,
       cost: lenient(z.number().min(0)),
     })
     .transform((usage): Usage | undefined => {
-      const inputTokens = usage.prompt_tokens ?? usage.input_tokens ?? 0;
-      const inDetails = (usage.prompt_tokens_details ?? usage.input_tokens_details)?.cached_tokens;
-      const cachedTokens = Math.min(
-        inDetails || usage.prompt_cache_hit_tokens || usage.cached_tokens || 0,
-        inputTokens,
-      );
+      const stated = usage.prompt_tokens ?? usage.input_tokens ?? 0;
+      const { cache_read_input_tokens: read = 0, cache_creation_input_tokens: created = 0 } = usage;
+      const split = usage.prompt_tokens_details ?? usage.input_tokens_details;
+      // Anthropic counts its cache beside the input. Some gateways add it in, and some pass it on as it is.
+      const beside = read + created > stated || (usage.prompt_tokens === undefined && !split);
+      const inputTokens = stated + (beside ? read + created : 0);
+      const hits = split?.cached_tokens || usage.prompt_cache_hit_tokens || usage.cached_tokens || read;
+      const cachedTokens = Math.min(hits, inputTokens);
+      const cacheWriteTokens = Math.min(split?.cache_write_tokens || created, inputTokens - cachedTokens);
       // Gemini counts thinking only in the total.
       const outputTokens = Math.max(
         usage.completion_tokens ?? usage.output_tokens ?? 0,
@@ -65,9 +70,13 @@ export const ReportedUsage: z.ZodType<Usage | undefined> = lenient(
       );
       // Zeros are a gateway's way of not knowing.
       if (inputTokens + outputTokens === 0 && !usage.cost) return undefined;
-      return { inputTokens, cachedTokens, outputTokens, ...(usage.cost !== undefined && { costUsd: usage.cost }) };
+      const cost = usage.cost !== undefined && { costUsd: usage.cost };
+      return { inputTokens, cachedTokens, outputTokens, ...(cacheWriteTokens > 0 && { cacheWriteTokens }), ...cost };
     }),
 );
+
+/** llama.cpp tells its cache hits beside the usage. */
+export const Timings: z.ZodType<{ cache_n?: number } | undefined> = lenient(z.object({ cache_n: count }));
 
 /** Arguments come as text, or from llama.cpp as an object. */
 export const ArgumentText: z.ZodType<string> = z

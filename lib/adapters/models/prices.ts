@@ -21,6 +21,7 @@ function listed(place: Place, model: string, usage: Usage, timestamp?: Date): Pr
   const tokens = {
     input_tokens: usage.inputTokens,
     cache_read_tokens: Math.min(usage.cachedTokens, usage.inputTokens),
+    cache_write_tokens: usage.cacheWriteTokens,
     output_tokens: usage.outputTokens,
   };
   const name = model.replace(/^models\//, "");
@@ -43,9 +44,13 @@ export function priceUsd(
   model: string,
   usage: Usage,
   at: Date,
-  override?: { input: number; output: number },
+  override?: { input: number; output: number; cached?: number },
 ): number | null {
-  if (override) return (usage.inputTokens * override.input + usage.outputTokens * override.output) / 1e6;
+  if (override) {
+    const { input, output, cached = input } = override;
+    const hits = Math.min(usage.cachedTokens, usage.inputTokens);
+    return ((usage.inputTokens - hits) * input + hits * cached + usage.outputTokens * output) / 1e6;
+  }
   if (usage.costUsd !== undefined) return usage.costUsd;
   const found = listed(endpoint, model, usage, at);
   if (!found) return null;

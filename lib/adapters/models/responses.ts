@@ -2,6 +2,7 @@ import type { ResponseCreateParamsStreaming, ResponseInputItem } from "openai/re
 import { z } from "zod";
 import type { Dialect } from "./dialect";
 import { ArgumentText, type Draft, dataUrl, filled, lenient, ReportedUsage, type Wire } from "./draft";
+import { responsesEffort } from "./effort";
 import { portableSchema } from "./schema";
 import { ThinkingFilter } from "./thinking";
 import { idSpeller } from "./tool-calls";
@@ -69,6 +70,7 @@ function responsesBody(request: ModelRequest, dialect: Dialect): ResponseCreateP
     tools: tools.length > 0 ? tools : undefined,
     temperature: dialect.fixedTemperature ? undefined : request.temperature,
     max_output_tokens: request.maxOutputTokens,
+    ...responsesEffort(dialect.reasoning, request.effort),
     stream: true,
     store: false,
     // OpenAI's older models do not reason, and refuse to be asked for it.

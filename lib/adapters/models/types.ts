@@ -29,6 +29,10 @@ export type Turn =
 
 export type ToolSpec = { name: string; description: string; parameters: Record<string, unknown> };
 
+/** How hard a model thinks before it answers. */
+export const EFFORTS = ["off", "low", "medium", "high"] as const;
+export type Effort = (typeof EFFORTS)[number];
+
 export type ModelRequest = {
   model: string;
   system: string;
@@ -36,6 +40,8 @@ export type ModelRequest = {
   tools: ToolSpec[];
   temperature?: number;
   maxOutputTokens?: number;
+  /** Absent for the model's own default. */
+  effort?: Effort;
   /** The longest silence allowed, before the response and within it. */
   timeoutMs: number;
 };
@@ -44,6 +50,8 @@ export type Usage = {
   /** Includes the cached ones. */
   inputTokens: number;
   cachedTokens: number;
+  /** Input that was written to the cache, which some providers charge more for. */
+  cacheWriteTokens?: number;
   outputTokens: number;
   /** The charge, where the provider states it. */
   costUsd?: number;

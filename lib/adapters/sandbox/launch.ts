@@ -89,7 +89,13 @@ async function inBubblewrap(ctx: Host, launch: Launch, folder: string, streams: 
   for (const { name } of mounts) await makeMountPoint(ctx, `${place.folder}/@${name}`);
   const folders = [
     { path: folder, at: WORK, writable: place.writable },
-    ...mounts.map((mount) => ({ ...mount, at: `${WORK}/@${mount.name}` })),
+    ...(await Promise.all(
+      mounts.map(async ({ name, path, writable, stored }) => ({
+        path: stored ? await realFolder(ctx, path) : path,
+        at: `${WORK}/@${name}`,
+        writable,
+      })),
+    )),
   ];
   const handles: FileHandle[] = [];
   try {

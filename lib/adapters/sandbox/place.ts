@@ -6,15 +6,17 @@ import { grantableFolder } from "@/lib/platform/files/mounted";
 /** Where a sandbox shows the run's folder. */
 export const WORK = "/work";
 
-/** A granted folder, which a sandbox shows as `@name`. */
-export type Mount = { name: string; path: string; writable: boolean };
+/** A granted folder, which a sandbox shows as `@name`. A `stored` one's path is of the storage port. */
+export type Mount = { name: string; path: string; writable: boolean; stored?: boolean };
 
 /** All that a sandbox sees. `folder` is a path of the storage port. */
 export type Place = { folder: string; writable: boolean; mounts: Mount[] };
 
 /** Those that are still what was granted: one may since have gone, or become a link to somewhere else. */
 export async function presentMounts({ config }: Pick<Ctx, "config">, mounts: Mount[]): Promise<Mount[]> {
-  const reals = await Promise.all(mounts.map(({ path }) => grantableFolder(config, path).catch(() => null)));
+  const reals = await Promise.all(
+    mounts.map(({ path, stored }) => (stored ? path : grantableFolder(config, path).catch(() => null))),
+  );
   return mounts.filter(({ path }, index) => reals[index] === path);
 }
 

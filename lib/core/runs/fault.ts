@@ -17,6 +17,8 @@ export const Fault = z.object({
   ]),
   /** The provider's or the model's own words. */
   detail: z.string().optional(),
+  /** The model that was chosen, if its provider is gone. */
+  model: z.string().optional(),
   provider: z.object({ id: z.string(), name: z.string(), borrowed: z.boolean().optional() }).optional(),
 });
 

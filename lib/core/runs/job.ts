@@ -1,6 +1,7 @@
 import { accountOf } from "@/lib/core/accounts/settings";
 import { actorOf, lockUser } from "@/lib/core/accounts/users";
 import { requireAgent } from "@/lib/core/agents/agents";
+import { narrower } from "@/lib/core/agents/level";
 import { isGroup } from "@/lib/core/conversations/conversations";
 import { every } from "@/lib/platform/clock";
 import type { Ctx, Scope, Tx } from "@/lib/platform/ctx";
@@ -25,6 +26,7 @@ import { PREVIEW_LENGTH } from "./tool";
 import { closeUnrunCalls, toolSteps } from "./tool-step";
 import { type Briefings, briefingsFor, toolsFor } from "./toolbox";
 import { loadEntries, openCalls } from "./transcript";
+import { listsOf } from "./using";
 
 const STOP_POLL_MS = 500;
 
@@ -47,13 +49,13 @@ async function recover(tx: Tx, thread: Thread): Promise<void> {
   if (!run) return;
   await abandonSteps(tx, run);
   const text = note("Errand restarted. Your last step may be incomplete: check it before you rely on it, then go on.");
-  if ((await tx.db.step.count({ where: { runId: run.id } })) > 0)
+  if (!Tally.parse(run.tally).compacting && (await tx.db.step.count({ where: { runId: run.id } })) > 0)
     await tell(tx, thread, `recovery:${run.id}:${run.workedMs}`, { text }, "quiet");
   await wake(tx, queueJob.name, run.userId);
 }
 
 /** Adds what every kind of run pins: what the hooks give it, the lists and folders that hold now, and its tools. */
-async function completed(
+export async function completed(
   tx: Tx,
   user: Actor,
   run: RunRef,
@@ -65,7 +67,12 @@ async function completed(
   for (const hook of tx.seams.hooks) if (hook.pin) chosen = await hook.pin(tx, user, run, chosen);
   const now = await permissionsNow(tx, { ...run, pins: chosen });
   const { lists, folders } = chosen.inherited ? inheriting(chosen.inherited, now) : now;
-  const pins = { ...chosen, lists, folders: group ? [] : folders };
+  const pins = {
+    ...chosen,
+    level: narrower(chosen.level, now.level),
+    lists: [...lists, ...listsOf(chosen.using)],
+    folders: group ? [] : folders,
+  };
   return { ...pins, ...toolsFor(tx, run.kind, pins, briefings) };
 }
 
@@ -191,7 +198,8 @@ async function work(ctx: Ctx, threadId: string, lease: Lease): Promise<Date | nu
   const kind = kindOf(ctx, run);
   const last = row.pins ? await ctx.db.step.findFirst({ where: { runId: run.id }, orderBy: { seq: "desc" } }) : null;
   if (last?.state === "started") await lease.commit((tx) => abandonSteps(tx, run));
-  const { compacted, loaded } = thread;
+  const { compacted } = thread;
+  const loaded = [...new Set([...thread.loaded, ...(run.pins.loads ?? [])])];
   const entries = await loadEntries(ctx, thread);
   const memory: Memory = {
     run,

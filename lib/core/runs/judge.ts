@@ -9,12 +9,13 @@ import { storable } from "@/lib/platform/text";
 import { type Approval, approvalNeed, approvalOf, askApproval, termsOf } from "./approval";
 import { describeFinding, type Finding, findingOf, lastCallOn, outwardSteps, uncertainStep } from "./journal";
 import { inert } from "./markup";
+import { isOwn } from "./own-tools";
 import { isExposed, permissionsNow } from "./permissions";
 import { commit, leave, type Next, type Piece } from "./piece";
 import { askWhether, SETTLE_TOOL } from "./reconcile";
 import { folderOf } from "./run";
 import { TEXTS } from "./texts";
-import type { Tool, ToolCall, ToolResult } from "./tool";
+import { keyOfCall, type Tool, type ToolCall, type ToolResult } from "./tool";
 import { whileTouching } from "./touch";
 import type { OpenCall } from "./transcript";
 import { type Action, decideVerdict, narrowed, type Refuse, type Risk, type Standing, strictest } from "./verdict";
@@ -54,9 +55,9 @@ export type Judgement =
 
 const no = (verdict: string, text: string): Judgement => ({ go: "no", verdict, state: "refused", output: { text } });
 
-export async function standingOf({ ctx, user, memory: { run, entries } }: Piece): Promise<Standing> {
+export async function standingOf({ ctx, user, memory: { run, entries, loaded } }: Piece): Promise<Standing> {
   const now = await permissionsNow(ctx, run);
-  const exposed = run.tainted || isExposed(entries);
+  const exposed = run.tainted || isExposed(entries) || loaded.some((name) => isOwn(ctx, name));
   return {
     ...narrowed(run.pins, now),
     always: now.always,
@@ -67,9 +68,9 @@ export async function standingOf({ ctx, user, memory: { run, entries } }: Piece)
 }
 
 /** Models often send null for a field that they mean to leave out. */
-function argumentsOf({ arguments: text, broken }: OpenCall): unknown {
+function argumentsOf({ arguments: text, broken }: OpenCall, { parameters }: Tool): unknown {
   if (broken) throw new Refusal("invalid_input", `The arguments were not valid JSON (${broken}). Call it again.`);
-  return JSON.parse(text, (_key, value: unknown) => value ?? undefined);
+  return parameters ? JSON.parse(text) : JSON.parse(text, (_key, value: unknown) => value ?? undefined);
 }
 
 /** One for each place that the call touches. */
@@ -100,7 +101,7 @@ function callOf(
   // Only the folders that the verdict was given are there to be reached.
   const mounts = folders
     .filter(({ name }) => actions.some((action) => action.folder === name))
-    .map(({ name, path }) => ({ at: `${folder}/@${name}`, folder: path }));
+    .map(({ name, path, stored }) => ({ at: `${folder}/@${name}`, folder: path, stored }));
   const signal = AbortSignal.any([piece.signal, lease.overdue]);
   const files = mountedFiles(ctx.files, mounts, (path, write) =>
     whileTouching(ctx, user.id, { by: "tool", paths: [path] }, write),
@@ -109,7 +110,7 @@ function callOf(
 }
 
 /** The person has written something that the model has not read. An answer to another of its needs is not that. */
-async function movedOn(scope: Scope, { memory }: Piece): Promise<boolean> {
+export async function movedOn(scope: Scope, { memory }: Piece): Promise<boolean> {
   const where = { threadId: memory.run.threadId, seq: null, quiet: false, NOT: { key: { startsWith: "need:" } } };
   return (await scope.db.entry.count({ where })) > 0;
 }
@@ -201,7 +202,7 @@ export async function judge(piece: Piece, standing: Standing, open: OpenCall, to
   if (closed) return closed;
 
   const edit = approval?.state === "approved" ? approval.edit : undefined;
-  const given = edit ?? argumentsOf(open);
+  const given = edit ?? argumentsOf(open, tool);
   const input = parseInput(tool.input, given);
   const risk = (await tool.assess?.(input, callOf(piece, open, standing))) ?? tool.risk?.(input) ?? {};
   const actions = actionsOf(tool, risk, standing);
@@ -247,5 +248,11 @@ export async function release(tx: Tx, piece: Piece, verdict: string | undefined)
   const { user, memory } = piece;
   const reason = TEXTS[user.locale].withdrawn[verdict === "moved_on" ? "movedOn" : "notNeeded"];
   await withdraw(tx, user.id, { subject: memory.run.threadId, kind: approvalNeed.name }, reason);
+  await withdraw(
+    tx,
+    user.id,
+    { subject: memory.run.threadId, key: { startsWith: keyOfCall(memory.tally.held ?? "") } },
+    reason,
+  );
   memory.tally = { ...memory.tally, held: null };
 }

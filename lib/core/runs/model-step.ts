@@ -3,7 +3,7 @@ import { say } from "@/lib/core/conversations/messages";
 import { later } from "@/lib/platform/clock";
 import type { Tx } from "@/lib/platform/ctx";
 import type { FileRef } from "@/lib/platform/files/types";
-import { words } from "@/lib/platform/i18n";
+import { type Locale, type Words, words } from "@/lib/platform/i18n";
 import { usableMs } from "@/lib/platform/jobs/lease";
 import { escapeMarkdown } from "@/lib/platform/text";
 import { mayCall, wakeBlocked } from "./clearance";
@@ -15,13 +15,13 @@ import { tellLenderOfFault } from "./lender-need";
 import { chargedTo } from "./limits";
 import { note, withoutNotes } from "./markup";
 import { chargedUsage, endStep, expectedUsage, lastServed, meter, stepText } from "./meter";
-import { DEFAULT_TIMEOUT_SECONDS, sendToModel } from "./model";
+import { DEFAULT_TIMEOUT_SECONDS, type ProvidedModel, sendToModel } from "./model";
 import { append, commit, leave, type Next, newStep, type Piece, patience } from "./piece";
 import type { Plan } from "./plan";
 import { planCall } from "./plans";
 import { copyAttachments, withhold } from "./request";
 import { decideRetry, STALE_LIMIT, STALE_WARNING } from "./tally";
-import { describeFault, TEXTS } from "./texts";
+import { describeFault, faultReason, TEXTS } from "./texts";
 
 /** A blocked run is woken when a call ends. This covers a call that ends just as it blocks. */
 const RECHECK_MS = 5_000;
@@ -36,7 +36,8 @@ function fail(tx: Tx, piece: Piece, fault: Fault): Promise<null> {
 
 async function begin(tx: Tx, piece: Piece): Promise<Begun | { next: Next }> {
   const seen = piece.memory.entries.at(-1);
-  await intake(tx, piece);
+  // What is said meanwhile waits for the next run.
+  if (!piece.memory.tally.compacting) await intake(tx, piece);
   const { run, tally, entries } = piece.memory;
   if ((await piece.kind.ready?.(tx, run, entries.at(-1) !== seen)) === false)
     return { next: await leave(tx, piece, "queue") };
@@ -148,6 +149,12 @@ function tooSlow({ ctx, user }: Piece): string {
   )[user.locale];
 }
 
+function faultCause({ code }: ModelFault, { provider, loan }: ProvidedModel): Words {
+  const reason = (locale: Locale): string =>
+    loan && isProviderFault({ code }) ? TEXTS[locale].lenderMustMend : faultReason(code, provider.name, locale);
+  return words(reason("en"), reason("zh-CN"));
+}
+
 async function finish(
   tx: Tx,
   piece: Piece,
@@ -159,7 +166,8 @@ async function finish(
   const metered = meter(plan.model, chargedUsage(result, expected), tx.clock.now(), piece.tokensPerDollar);
   const overrun = !result.ok && result.code === "aborted" && piece.lease.overdue.aborted ? tooSlow(piece) : null;
   const text = stepText(overrun ?? (result.ok ? withoutNotes(result.text) : result.detail));
-  await endStep(tx, step, { ...metered, state: result.ok ? "ok" : "failed", result: text });
+  const cause = result.ok || overrun ? undefined : faultCause(result, plan.model);
+  await endStep(tx, step, { ...metered, state: result.ok ? "ok" : "failed", result: text, cause });
   if (result.ok) piece.memory.tally = { ...piece.memory.tally, failures: 0, unreachable: 0 };
   let next: Next;
   if (result.ok) next = await plan.settle(tx, step.id, result, files);

@@ -30,7 +30,8 @@ export function providedBy(scope: Scope, row: UsableRow, { providerId: _id, ...c
   const { loan } = row;
   const own = provider.model.name === chosen.name ? { ...provider.model, ...chosen } : chosen;
   // A member's own price, or a short time limit, would make a call count for less than it costs.
-  const spec = loan ? { ...provider.model, temperature: own.temperature ?? provider.model.temperature } : own;
+  const { temperature = provider.model.temperature, effort = provider.model.effort } = own;
+  const spec = loan ? { ...provider.model, temperature, effort } : own;
   const usual = endpoint.preset === "ollama" ? OLLAMA_CONTEXT_TOKENS : knownContextTokens(endpoint, spec.name);
   return { provider, endpoint, spec, loan, contextTokens: spec.contextTokens ?? usual ?? ASSUMED_CONTEXT_TOKENS };
 }

@@ -7,10 +7,12 @@ import { inside, workspaceOf } from "@/lib/platform/files/paths";
 import type { FileRef } from "@/lib/platform/files/types";
 import type { Actor } from "@/lib/platform/operation";
 import type { Fault } from "./fault";
+import { Family, type Toolset } from "./own-tools";
 import type { Revision } from "./revision";
 import type { Guide, Tool, ToolResult } from "./tool";
 import type { Touch, Untouch } from "./touch";
 import type { Input } from "./transcript";
+import { InUse } from "./using";
 import type { Permissions } from "./verdict";
 
 export type RunState = "queued" | "running" | "waiting" | "ended";
@@ -39,7 +41,14 @@ export type Contender = { id: string; threadId: string; agentId: string; state: 
 /** What a run's needs say that they are about. */
 export const About = z.object({ title: z.string(), taskId: z.string().optional(), ruleId: z.string().optional() });
 
-const Folders = z.array(z.object({ name: z.string(), path: z.string(), access: z.enum(["none", "read", "write"]) }));
+const Folders = z.array(
+  z.object({
+    name: z.string(),
+    path: z.string(),
+    access: z.enum(["none", "read", "write"]),
+    stored: z.boolean().optional(),
+  }),
+);
 
 /** The lists and granted folders that one run handed on to another. */
 export const Inherited = z.object({ lists: z.array(ToolLists), folders: Folders });
@@ -63,8 +72,16 @@ export type Pins = {
   /** What it works for, where that holds grants of its own. */
   holder?: string;
   about?: z.infer<typeof About>;
+  /** The project whose instructions, files and memories it has. */
+  project?: string;
+  /** On-demand tools that its requests list from the start. */
+  loads?: string[];
   /** Instructions that the person chose for it by name, which it starts with. */
   guides?: string[];
+  /** Those that are in use. It is the one pin that grows while the run goes on. */
+  using?: InUse[];
+  /** Of the user's own tools, those that it can load and call. */
+  families?: Family[];
   /** False spares it its kind's `prepare`. */
   prepare?: boolean;
   /** It works for another run, and never has more than that one gave it. `folder` is that one's. */
@@ -91,7 +108,11 @@ export const StoredPins: z.ZodType<ActiveRun["pins"]> = z.object({
   group: z.boolean().optional(),
   holder: z.string().optional(),
   about: About.optional(),
+  project: z.string().optional(),
+  loads: z.array(z.string()).optional(),
   guides: z.array(z.string()).optional(),
+  using: z.array(InUse).optional(),
+  families: z.array(Family).optional(),
   prepare: z.boolean().optional(),
   inherited: Inherited.extend({ folder: z.string() }).optional(),
   tools: z.array(z.string()),
@@ -177,6 +198,7 @@ declare module "@/lib/platform/ctx" {
   interface Seams {
     runKinds: readonly RunKind[];
     tools: readonly Tool[];
+    toolsets: readonly Toolset[];
     guides: readonly Guide[];
     hooks: readonly Hook[];
   }

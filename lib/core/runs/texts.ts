@@ -1,4 +1,4 @@
-import type { Locale } from "@/lib/platform/i18n";
+import { type Locale, type Words, words } from "@/lib/platform/i18n";
 import { escapeMarkdown } from "@/lib/platform/text";
 import { type Fault, isProviderFault } from "./fault";
 
@@ -43,12 +43,32 @@ const REASONS: Record<Locale, Reasons> = {
   },
 };
 
+/** Tokens of history. */
+export type Saving = { before: number; after: number };
+
+function shrunk({ before, after }: Saving): Words {
+  const [from, to] = [before, after].map((tokens) => tokens.toLocaleString("en"));
+  return words(
+    `The history that I see went from about ${from} tokens to ${to}. Your messages are all kept.`,
+    `我看到的历史从约 ${from} token 变为 ${to}，聊天记录都还在。`,
+  );
+}
+
 const en = {
   cutOff: "The call to the model was cut off before it had answered.",
   lenderMustMend:
     "The model that the owner shares with you is not working. Only they can mend that, and they have been told.",
+  providerGone: (model: string): string =>
+    `The model ${model} was chosen for this, but its provider has been deleted or is no longer shared. Choose another, in the chat's options, the project or Settings, then try again.`,
   disabled: "Your account was disabled, so I stopped.",
   fellBack: (model: string): string => `Until then I am using ${model}.`,
+  compacted: {
+    summary: (saving: Saving): string => `Summarised. ${shrunk(saving).en}`,
+    local: (saving: Saving): string => `Shortened without a model. ${shrunk(saving).en}`,
+    running: "A summary is already being written.",
+    unneeded: "There is too little to compact yet.",
+    busy: "A reply is under way. Compact once it is done, or stop it first.",
+  },
   noTools: "The model answered, but did not call the test tool. Errand needs a model that supports tool calling.",
   approval: {
     title: "Needs your approval",
@@ -97,8 +117,17 @@ export const TEXTS: Record<Locale, typeof en> = {
   "zh-CN": {
     cutOff: "模型还没答完，调用就中断了。",
     lenderMustMend: "所有者共享给你的模型现在用不了。这只能由所有者处理，我已经通知对方了。",
+    providerGone: (model) =>
+      `这里指定的模型是 ${model}，但它的模型服务已被删除或不再共享。请在对话选项、项目或设置里另选一个，然后再试一次。`,
     disabled: "你的账号被停用了，所以我停下了。",
     fellBack: (model) => `在此之前，我先用 ${model}。`,
+    compacted: {
+      summary: (saving) => `已生成摘要。${shrunk(saving)["zh-CN"]}`,
+      local: (saving) => `已在本地压缩，没有调用模型。${shrunk(saving)["zh-CN"]}`,
+      running: "摘要已经在生成了。",
+      unneeded: "内容还不多，不需要压缩。",
+      busy: "还有回复没完成。等它结束，或者先停止它，再压缩。",
+    },
     noTools: "模型有回应，但没有调用测试工具。Errand 需要支持工具调用的模型。",
     approval: {
       title: "需要你批准",
@@ -147,7 +176,8 @@ export function faultReason(code: keyof Reasons, provider: string, locale: Local
 }
 
 /** Markdown: the reason, then the provider's or the model's own words where they add something. */
-export function describeFault({ code, detail = "", provider }: Fault, locale: Locale): string {
+export function describeFault({ code, detail = "", provider, model }: Fault, locale: Locale): string {
+  if (code === "no_model" && model) return TEXTS[locale].providerGone(escapeMarkdown(model));
   if (code === "reported" || code === "login") return detail;
   if (provider?.borrowed && isProviderFault({ code })) return TEXTS[locale].lenderMustMend;
   const reason = faultReason(code, escapeMarkdown(provider?.name ?? ""), locale);

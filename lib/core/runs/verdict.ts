@@ -31,8 +31,17 @@ export type Risk = {
   target?: string;
 };
 
-/** A granted folder. "none" is one that was revoked since the run began. `working` is its conversation's own. */
-export type Folder = { name: string; path: string; access: "none" | "read" | "write"; working?: boolean };
+/** A granted folder. */
+export type Folder = {
+  name: string;
+  path: string;
+  /** "none" is one that was revoked since the run began. */
+  access: "none" | "read" | "write";
+  /** It is its conversation's own. */
+  working?: boolean;
+  /** Its path is one of the storage port, not of this machine, so any user may have it. */
+  stored?: boolean;
+};
 
 export type Permissions = { level: Level; lists: ToolLists[]; folders: Folder[] };
 
@@ -88,9 +97,9 @@ const listed = ({ essential, tool, uses = [] }: Action): string[] => (essential 
 
 function whyRefuse({ lists, owner, folders }: Standing, action: Action): Refuse | null {
   if (listed(action).some((tool) => !allows(lists, tool))) return "not_allowed";
-  if ((action.host || action.folder !== undefined) && !owner) return "not_owner";
+  const { access = "none", stored } = folders.find(({ name }) => name === action.folder) ?? {};
+  if ((action.host || (action.folder !== undefined && !stored)) && !owner) return "not_owner";
   if (action.folder === undefined) return null;
-  const { access = "none" } = folders.find(({ name }) => name === action.folder) ?? {};
   if (access === "none") return "folder_revoked";
   return access === "read" && action.effect !== "read" ? "folder_read_only" : null;
 }

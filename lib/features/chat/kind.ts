@@ -3,6 +3,7 @@ import { isGroup } from "@/lib/core/conversations/conversations";
 import { say } from "@/lib/core/conversations/messages";
 import { dropBudget, setBudget, toMicros } from "@/lib/core/runs/budgets";
 import { localTime } from "@/lib/core/runs/markup";
+import { aliasesOf } from "@/lib/core/runs/project";
 import type { Hook, RunKind, RunRef } from "@/lib/core/runs/run";
 import { receiptsOf } from "@/lib/core/runs/steps";
 import { describeFault } from "@/lib/core/runs/texts";
@@ -69,7 +70,8 @@ export const chatKind: RunKind = {
     };
   },
 
-  filesOf: (ctx, run, text) => filesNamedIn(ctx, workspaceOf(run.userId, run.agentId), run.pins.folder, text),
+  filesOf: (ctx, run, text) =>
+    filesNamedIn(ctx, workspaceOf(run.userId, run.agentId), run.pins.folder, text, aliasesOf(run.pins)),
 
   async idle(tx, user, run, { id, text, truncated, files }) {
     const receipts = await receiptsOf(tx, run.id);

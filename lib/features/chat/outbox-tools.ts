@@ -11,7 +11,10 @@ const LISTED = 15;
 
 function ownMessages({ run }: ToolCall): Prisma.MessageWhereInput {
   const { agentId, conversationId } = reachOf(run);
-  return { conversationId, conversation: { agentId } };
+  return {
+    conversationId,
+    conversation: { agentId, OR: [{ projectId: null }, { projectId: run.pins.project ?? null }] },
+  };
 }
 
 const outboxList = defineTool({

@@ -9,7 +9,7 @@ import { newId } from "@/lib/platform/ids";
 import { holdsCredential, refuseCredential } from "./credentials";
 import { isForgotten, type Trace, traceOf } from "./forgetting";
 import { isSame } from "./likeness";
-import { type Place, type Reach, reachedBy, requireMemory, versionsOf, type Wording, within } from "./memory";
+import { knownIn, type Place, type Reach, reachedBy, requireMemory, versionsOf, type Wording, within } from "./memory";
 import type { Said } from "./said";
 
 // The only writes to memories. `remember` never changes a stored one; `correct` names the one that it changes.
@@ -37,7 +37,7 @@ export type Held = { known: MemoryRow[]; traces: Trace[] };
 export async function holdPlace(tx: Tx, place: Place): Promise<Held> {
   await lockUser(tx, place.userId);
   return {
-    known: await tx.db.memory.findMany({ where: within(place), orderBy: { number: "desc" } }),
+    known: await tx.db.memory.findMany({ where: knownIn(place), orderBy: { number: "desc" } }),
     traces: await tx.db.forgetting.findMany({ where: within(place) }),
   };
 }
@@ -97,15 +97,20 @@ export async function correct(tx: Tx, reach: Reach, row: MemoryRow, wording: Wor
   });
 }
 
-/** A conflict lasts only while whoever knows the newer memory knows the older too. */
-export async function move(tx: Tx, row: MemoryRow, agentId: string | null): Promise<MemoryRow> {
+/** A conflict lasts only while whoever knows the newer memory knows the older too, and never crosses a project's edge. */
+export async function move(
+  tx: Tx,
+  row: MemoryRow,
+  agentId: string | null,
+  projectId: string | null = null,
+): Promise<MemoryRow> {
   const { id, userId } = row;
   for (const rival of await rivalsOf(tx, { userId }, row)) {
     const [older, newer] = rival.id === row.rivalId ? [rival, { id, agentId }] : [{ agentId }, rival];
-    if (older.agentId !== null && older.agentId !== newer.agentId)
+    if (rival.projectId !== projectId || (older.agentId !== null && older.agentId !== newer.agentId))
       await tx.db.memory.update({ where: { id: newer.id }, data: { rivalId: null } });
   }
-  return tx.db.memory.update({ where: { id }, data: { agentId } });
+  return tx.db.memory.update({ where: { id }, data: { agentId, projectId } });
 }
 
 /** One message can be the source of two memories, and the other must not go on quoting what is forgotten. */

@@ -9,7 +9,7 @@ import { excerptOf, type Said, substanceOf } from "./said";
 /** All that is kept of a forgotten memory. */
 export type Trace = Pick<Forgotten, "fingerprints" | "messageIds">;
 
-const ERASED = "[forgotten]";
+export const ERASED = "[forgotten]";
 const TAG = /^<\/?(?:errand|untrusted)>\s*$/;
 
 /** Of every wording that it had, the person's words behind each, and their `request` to forget it, which may name it too. */

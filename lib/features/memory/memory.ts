@@ -22,21 +22,31 @@ const History: z.ZodType<Version[]> = z.array(
   }),
 );
 
-/** Who acts on memories: the person, who reaches all of theirs, or one of their agents. */
-export type Reach = { userId: string; agentId?: string };
+/** Who acts on memories: the person, who reaches all of theirs, or one of their agents, perhaps in a project. */
+export type Reach = { userId: string; agentId?: string; projectId?: string | null };
 
-/** Where a memory is kept. A narrower scope, such as a project, is one more column here and in `within`. */
-export type Place = { userId: string; agentId: string | null };
+/** Where a memory is kept. */
+export type Place = { userId: string; agentId: string | null; projectId?: string | null };
 
 export const labelOf = ({ number }: Pick<MemoryRow, "number">): string => `M${number}`;
 
-/** The rows, of memories or forgettings, that hold in a place: its own and those of every wider one. */
+/** The forgettings that hold in a place. They hold no words, so a project's count for its whole agent. */
 export function within({ userId, agentId }: Place): { userId: string; OR: { agentId: string | null }[] } {
   return { userId, OR: [{ agentId: null }, { agentId }] };
 }
 
-export function reachedBy({ userId, agentId }: Reach): Prisma.MemoryWhereInput {
-  return agentId === undefined ? { userId } : within({ userId, agentId });
+/** The memories that hold in a place: its own and those of every wider one. */
+export function knownIn({ userId, agentId, projectId = null }: Place): Prisma.MemoryWhereInput {
+  return { userId, OR: [{ agentId: null }, { agentId, projectId: null }, { agentId, projectId }] };
+}
+
+export function reachedBy({ userId, agentId, projectId }: Reach): Prisma.MemoryWhereInput {
+  return agentId === undefined ? { userId } : knownIn({ userId, agentId, projectId });
+}
+
+/** Those that a new memory can contradict. A project's stands beside a wider one, or settling them would carry it out. */
+export function peersIn({ projectId = null }: Place, known: MemoryRow[]): MemoryRow[] {
+  return known.filter((memory) => memory.projectId === projectId);
 }
 
 /** Newest first, beginning with what it says now. */

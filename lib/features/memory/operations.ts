@@ -1,24 +1,34 @@
 import { z } from "zod";
 import { requireAgent } from "@/lib/core/agents/agents";
+import { holdProject } from "@/lib/features/projects/project";
 import type { Tx } from "@/lib/platform/ctx";
 import { Refusal } from "@/lib/platform/errors";
 import { ById, type Command, command, sizedText } from "@/lib/platform/operation";
 import { oneLine } from "@/lib/platform/text";
 import { correct, discard, forget, holdMemory, holdPlace, move, remember } from "./changes";
 import { isSame, rivalOf } from "./likeness";
-import { requireMemory, TEXT_LENGTH, versionsOf, type Wording } from "./memory";
+import { type Place, peersIn, requireMemory, TEXT_LENGTH, versionsOf, type Wording } from "./memory";
 import { type Memory, type MemoryScope, memoryOf, SCOPES } from "./views";
 
 export const MemoryText: z.ZodType<string> = sizedText(TEXT_LENGTH)
   .transform(oneLine)
   .pipe(z.string().min(1, "must not be empty"));
 
-type Scoped = { scope?: MemoryScope; agentId?: string | null };
+type Scoped = { scope?: MemoryScope; agentId?: string | null; projectId?: string | null };
 
-const scoped = { scope: z.enum(SCOPES).optional(), agentId: z.string().min(1).max(100).nullish() };
+const Id = z.string().min(1).max(100).nullish();
+const scoped = { scope: z.enum(SCOPES).optional(), agentId: Id, projectId: Id };
 
-/** The agent that a memory is to be kept for, null for all, or undefined if the input does not say. */
-async function keeperIn(tx: Tx, userId: string, { scope, agentId }: Scoped): Promise<string | null | undefined> {
+/** Where a memory is to be kept, or undefined if the input does not say. */
+async function placeIn(tx: Tx, userId: string, { scope, agentId, projectId }: Scoped): Promise<Place | undefined> {
+  if (scope && (scope === "project") !== Boolean(projectId)) {
+    throw new Refusal(
+      "invalid_input",
+      'projectId: give one with the scope "project", and with no other.',
+      "范围是 project 时必须指定 projectId，其他范围则不能指定。",
+    );
+  }
+  if (projectId) return { userId, projectId, agentId: (await holdProject(tx, userId, projectId)).agentId };
   if (scope && (scope === "agent") !== Boolean(agentId)) {
     throw new Refusal(
       "invalid_input",
@@ -27,7 +37,7 @@ async function keeperIn(tx: Tx, userId: string, { scope, agentId }: Scoped): Pro
     );
   }
   if (agentId) await requireAgent(tx, userId, agentId);
-  return scope === "user" ? null : agentId;
+  return scope || agentId !== undefined ? { userId, agentId: agentId ?? null } : undefined;
 }
 
 const written = (text: string): Wording => ({ text, origin: "person", words: "", messageId: null });
@@ -36,10 +46,10 @@ const written = (text: string): Wording => ({ text, origin: "person", words: "",
 export const createMemory: Command<Scoped & { text: string }, Memory> = command(
   z.strictObject({ text: MemoryText, ...scoped }),
   async (tx, user, { text, ...input }) => {
-    const place = { userId: user.id, agentId: (await keeperIn(tx, user.id, input)) ?? null };
+    const place = (await placeIn(tx, user.id, input)) ?? { userId: user.id, agentId: null };
     const { known } = await holdPlace(tx, place);
     const same = known.find((memory) => isSame(memory.text, text));
-    return memoryOf(same ?? (await remember(tx, place, written(text), rivalOf(text, known))));
+    return memoryOf(same ?? (await remember(tx, place, written(text), rivalOf(text, peersIn(place, known)))));
   },
 );
 
@@ -56,9 +66,11 @@ export const updateMemory: Command<Scoped & ById & { text?: string; version?: nu
         `这条记忆刚被改过，现在是：${row.text}`,
       );
     }
-    const agentId = await keeperIn(tx, user.id, input);
+    // Its agent alone, sent back as it was, must not take it out of its project.
+    const stays = !input.scope && input.projectId === undefined && input.agentId === row.agentId;
+    const place = stays ? undefined : await placeIn(tx, user.id, input);
     if (text !== undefined && text !== row.text) row = await correct(tx, reach, row, written(text));
-    return memoryOf(agentId === undefined ? row : await move(tx, row, agentId));
+    return memoryOf(place ? await move(tx, row, place.agentId, place.projectId) : row);
   },
 );
 

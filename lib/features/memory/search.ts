@@ -7,10 +7,13 @@ export const memorySource: Source = {
   table: "Memory",
   text: '"text"',
   order: "number",
-  visibleTo: ({ agentId }) => sql`("agentId" IS NULL OR "agentId" = ${agentId})`,
+  visibleTo: ({ agentId, projectId = null }) =>
+    sql`("agentId" IS NULL OR "agentId" = ${agentId}) AND ("projectId" IS NULL OR "projectId" = ${projectId}::text)`,
 
-  async describe({ db }, { user, agentId }, ids) {
-    const rows = await db.memory.findMany({ where: { ...reachedBy({ userId: user.id, agentId }), id: { in: ids } } });
+  async describe({ db }, { user, agentId, projectId }, ids) {
+    const rows = await db.memory.findMany({
+      where: { ...reachedBy({ userId: user.id, agentId, projectId }), id: { in: ids } },
+    });
     return rows.map((row) => ({
       id: row.id,
       label: `memory ${labelOf(row)}`,

@@ -10,7 +10,7 @@ import { correct, forget, holdMemory, holdPlace, move, remember, rivalsOf } from
 import { refuseCredential } from "./credentials";
 import { isForgotten } from "./forgetting";
 import { amends, isSame, rivalOf } from "./likeness";
-import { labelOf, type Place, versionsOf, type Wording } from "./memory";
+import { labelOf, type Place, peersIn, versionsOf, type Wording } from "./memory";
 import { MemoryText } from "./operations";
 import { profileSet } from "./profile-tool";
 import { asksToForget, asksToRemember, excerptOf, GROUNDED, sourceOf, statementIn } from "./said";
@@ -25,7 +25,11 @@ const SHOWN = "Errand shows the person its words, so confirm in a few words only
 
 const Label = z.coerce.string().max(20);
 
-const placeOf = ({ run }: ToolCall): Place & { agentId: string } => ({ userId: run.userId, agentId: run.agentId });
+const placeOf = ({ run }: ToolCall): Place & { agentId: string } => ({
+  userId: run.userId,
+  agentId: run.agentId,
+  projectId: run.pins.project,
+});
 const lineOf = (row: MemoryRow): string => `${labelOf(row)}: ${inert(row.text)}`;
 const shown = (row: MemoryRow): string => escapeMarkdown(row.text);
 const refusal = (text: string): Refusal => new Refusal("forbidden", text);
@@ -77,7 +81,8 @@ const memorySave = defineTool({
       if (same) return { text: `You know that already, as ${labelOf(same)}.`, receipt: { text: t.known(shown(same)) } };
       if (isForgotten(`${fact}\n${wording.text}`, traces) && !(asked && wording.grounded)) throw refusal(WAS_FORGOTTEN);
 
-      const rival = rivalOf(fact, known) ?? rivalOf(wording.text, known);
+      const peers = peersIn(placeOf(call), known);
+      const rival = rivalOf(fact, peers) ?? rivalOf(wording.text, peers);
       if (rival && !(await insists(tx, call, rival))) {
         return {
           text: `${conflictWith(rival)} ${inert(rival.text)}\nIf the new fact replaces that, call ${UPDATE_TOOL}. If both hold, call ${SAVE_TOOL} again. If you cannot tell, ask the person.`,
@@ -86,7 +91,7 @@ const memorySave = defineTool({
       }
       const row = await remember(tx, placeOf(call), wording);
       return {
-        text: `Kept as ${lineOf(row)}\nOnly you know it; ${UPDATE_TOOL} shares it with their other agents, if they ask. ${SHOWN}`,
+        text: `Kept as ${lineOf(row)}\n${row.projectId ? "It is known only in this project" : "Only you know it"}; ${UPDATE_TOOL} shares it with their other agents, if they ask. ${SHOWN}`,
         receipt: { text: rival ? t.rememberedBeside(shown(row), shown(rival)) : t.remembered(shown(row)) },
       };
     },

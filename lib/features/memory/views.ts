@@ -8,7 +8,7 @@ import { rivalsOf } from "./changes";
 import { labelOf, reachedBy, requireMemory, type Version, versionsOf } from "./memory";
 import { memorySource } from "./search";
 
-export const SCOPES = ["user", "agent"] as const;
+export const SCOPES = ["user", "agent", "project"] as const;
 export type MemoryScope = (typeof SCOPES)[number];
 
 export type Memory = Omit<Version, "createdAt"> & {
@@ -16,6 +16,7 @@ export type Memory = Omit<Version, "createdAt"> & {
   label: string;
   scope: MemoryScope;
   agentId: string | null;
+  projectId: string | null;
   /** The id of an older memory that it may contradict. */
   conflictsWith: string | null;
   createdAt: Date;
@@ -28,9 +29,19 @@ export type Conflict = { old: Memory; new: Memory };
 export type MemoryDetails = Memory & { history: (Version & { channel: string | null })[]; conflicts: Conflict[] };
 
 export function memoryOf(row: MemoryRow): Memory {
-  const { id, agentId, rivalId: conflictsWith, createdAt, updatedAt } = row;
-  const scope = agentId === null ? "user" : "agent";
-  return { id, label: labelOf(row), scope, agentId, ...versionsOf(row)[0], conflictsWith, createdAt, updatedAt };
+  const { id, agentId, projectId, rivalId: conflictsWith, createdAt, updatedAt } = row;
+  const scope = projectId ? "project" : agentId === null ? "user" : "agent";
+  return {
+    id,
+    label: labelOf(row),
+    scope,
+    agentId,
+    projectId,
+    ...versionsOf(row)[0],
+    conflictsWith,
+    createdAt,
+    updatedAt,
+  };
 }
 
 async function detailsOf(scope: Scope, row: MemoryRow): Promise<MemoryDetails> {
@@ -54,20 +65,23 @@ async function detailsOf(scope: Scope, row: MemoryRow): Promise<MemoryDetails> {
 const Filter = Paging.extend({
   q: z.string().trim().max(QUERY_LENGTH).optional(),
   scope: z.enum(SCOPES).optional(),
-  /** What that agent knows: its own, and those of the user's scope. */
+  /** What that agent knows outside any project: its own, and those of the user's scope. */
   agentId: z.string().max(100).optional(),
+  /** Only that project's own. */
+  projectId: z.string().max(100).optional(),
   conflicting: z.union([z.boolean(), z.stringbool()]).optional(),
 });
 
 export const listMemories: Procedure<z.infer<typeof Filter>, Memory[]> = procedure(
   Filter,
-  async (ctx, user, { q, scope, agentId, conflicting, limit, offset }) => {
+  async (ctx, user, { q, scope, agentId, projectId, conflicting, limit, offset }) => {
     const filled = (wanted: boolean): { not: null } | null => (wanted ? { not: null } : null);
     const rows = await ctx.db.memory.findMany({
       where: {
-        ...reachedBy({ userId: user.id, agentId }),
+        ...reachedBy({ userId: user.id, agentId, projectId }),
         ...(q && { id: { in: await idsMatching(ctx, memorySource, user.id, q) } }),
-        ...(scope && { agentId: filled(scope === "agent") }),
+        ...(scope && { agentId: filled(scope !== "user"), projectId: filled(scope === "project") }),
+        ...(projectId && { AND: { projectId } }),
         ...(conflicting !== undefined && { rivalId: filled(conflicting) }),
       },
       orderBy: { number: "desc" },

@@ -7,6 +7,7 @@ import { isGroup, webConversation } from "@/lib/core/conversations/conversations
 import { withdraw } from "@/lib/core/needs/needs";
 import { dropBudget, setBudget, toMicros } from "@/lib/core/runs/budgets";
 import { lockThread } from "@/lib/core/runs/threads";
+import { projectOfWork } from "@/lib/features/projects/work";
 import { wakeSources } from "@/lib/features/sources/source";
 import type { Scope, Tx } from "@/lib/platform/ctx";
 import { Refusal } from "@/lib/platform/errors";
@@ -124,8 +125,13 @@ async function beginning(tx: Tx, user: Actor, draft: Draft): Promise<Beginning> 
   return { ...(await firstListen(tx, user, draft.agentId, listen)), mode: mode ?? "observe", ...LISTENING };
 }
 
-/** Stores a rule. A repeated key gives the first. */
-export async function openRule(tx: Tx, user: Actor, key: string, draft: Draft): Promise<StoredRule> {
+/** Stores a rule. A repeated key gives the first. `projectId` is that of the run which makes it. */
+export async function openRule(
+  tx: Tx,
+  user: Actor,
+  key: string,
+  draft: Draft & { projectId?: string },
+): Promise<StoredRule> {
   const { agentId, kind, text } = draft;
   const userId = user.id;
   const begun = await beginning(tx, user, draft);
@@ -137,6 +143,8 @@ export async function openRule(tx: Tx, user: Actor, key: string, draft: Draft): 
   await checkPlaces(tx, user, agentId, draft);
   await makeRoom(tx, user, kind);
   const last = await tx.db.rule.findFirst({ where: { userId }, orderBy: { number: "desc" }, select: { number: true } });
+  const conversationId = draft.conversationId ?? (await webConversation(tx, userId, agentId)).id;
+  const project = kind === "reminder" ? null : await projectOfWork(tx, { ...draft, userId, conversationId });
   const data = {
     ...{
       id: newId(),
@@ -149,7 +157,8 @@ export async function openRule(tx: Tx, user: Actor, key: string, draft: Draft): 
       caller: user.caller,
     },
     ...begun,
-    conversationId: draft.conversationId ?? (await webConversation(tx, userId, agentId)).id,
+    conversationId,
+    projectId: project?.id,
     options: optionsFor(kind, DEFAULT_OPTIONS, draft),
     createdAt: tx.clock.now(),
   };

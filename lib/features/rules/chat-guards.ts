@@ -1,9 +1,11 @@
 // What a chat may do to a rule, whichever tool asks.
+
 import { z } from "zod";
 import { grantsOf } from "@/lib/core/agents/grants";
 import type { ToolCall } from "@/lib/core/runs/tool";
 import type { Risk } from "@/lib/core/runs/verdict";
 import { riskOfNaming } from "@/lib/features/browser/login/permission";
+import { requireSameProject } from "@/lib/features/projects/work";
 import { requireReach } from "@/lib/features/tasks/chat-tools";
 import type { Scope } from "@/lib/platform/ctx";
 import { Refusal } from "@/lib/platform/errors";
@@ -28,6 +30,7 @@ export async function riskOf(
 export async function ownRule(scope: Scope, { user, run }: ToolCall, number: number): Promise<StoredRule> {
   const rule = await requireRule(scope, user.id, { number });
   requireReach(run, `Rule R${number}`, rule);
+  if (rule.kind !== "reminder") await requireSameProject(scope, run.pins, `Rule R${number}`, rule);
   return rule;
 }
 

@@ -3,6 +3,7 @@ import { updateAgent } from "@/lib/core/agents/agents";
 import { filesOf, INBOUND, recentMessages } from "@/lib/core/conversations/messages";
 import { data, localTime, note } from "@/lib/core/runs/markup";
 import { defineTool, type Receipt, type Tool, type ToolCall, type ToolResult } from "@/lib/core/runs/tool";
+import { workReachedBy } from "@/lib/features/projects/work";
 import { CHAT, inChat, ownWords, reachOf } from "@/lib/features/tasks/chat-tools";
 import type { Scope, Tx } from "@/lib/platform/ctx";
 import { isRefusal, Refusal } from "@/lib/platform/errors";
@@ -98,7 +99,8 @@ const ruleCreate = defineTool({
     timed(call, async () => {
       const { ctx, user, run, stepId, signal } = call;
       const files = input.kind === "task" ? (await givenFiles(ctx, call)).slice(-20) : undefined;
-      const draft = { ...input, files, agentId: run.agentId, conversationId: run.pins.conversationId };
+      const { conversationId, project: projectId } = run.pins;
+      const draft = { ...input, files, agentId: run.agentId, conversationId, projectId };
       const pages = await readForDraft(call, draft, signal);
       return (tx: Tx) =>
         timed(call, async () => told(tx, call, await openRule(tx, user, `step:${stepId}`, draft), "made", pages));
@@ -219,7 +221,8 @@ const ruleList = defineTool({
       return { text: data(await logOf(call, rule)), loads: toolsFor([rule]) };
     }
     const matching = word ? { text: { contains: escapeLike(word), mode: "insensitive" as const } } : STANDING;
-    const where = { ...matching, ...reachOf(run), userId: user.id };
+    const inReach = { OR: [{ kind: "reminder" }, workReachedBy(run.pins)] };
+    const where = { AND: [matching, inReach], ...reachOf(run), userId: user.id };
     const rows = await ctx.db.rule.findMany({ where, orderBy: { number: "desc" }, take: LISTED_RULES + 1 });
     if (rows.length === 0) return "There are none.";
     const rules = rows.slice(0, LISTED_RULES).map(storedRule);

@@ -8,6 +8,8 @@ import { OUTPUTS } from "@/lib/core/runs/request";
 import { folderOf, type RunKind } from "@/lib/core/runs/run";
 import { maySignIn, noteLack } from "@/lib/features/browser/login/lack";
 import { placeOf } from "@/lib/features/browser/login/site";
+import type { Project } from "@/lib/features/projects/project";
+import { modelsIn, projectOfWork } from "@/lib/features/projects/work";
 import { insistOnReport, TASK_TIME_LIMIT_MS } from "@/lib/features/tasks/kind";
 import type { Scope, Tx } from "@/lib/platform/ctx";
 import type { Firing } from "@/lib/platform/db/generated/client";
@@ -28,14 +30,15 @@ import { TEXTS } from "./texts";
 const SLOTS = 2;
 const REPORTS = 3;
 
-/** The rule's own model while its provider is still there, else the agent's. */
+/** The rule's own model while its provider is still there, else its project's or its agent's. */
 export async function modelsFor(
   scope: Scope,
   userId: string,
   agentId: string,
   own: StoredRule["options"]["model"],
+  project: Project | null = null,
 ): Promise<ModelSet | null> {
-  const models = await modelsOf(scope, userId, await requireAgent(scope, userId, agentId));
+  const models = modelsIn(project, await modelsOf(scope, userId, await requireAgent(scope, userId, agentId)));
   if (!models || !own || !(await findUsable(scope, userId, own.providerId))) return models;
   return { ...models, main: own };
 }
@@ -64,7 +67,8 @@ export const checkKind: RunKind = {
   async pin(tx, user, run) {
     const { rule, firing } = await firingOf(tx, run);
     const agent = await requireAgent(tx, user.id, rule.agentId);
-    const models = await modelsFor(tx, user.id, agent.id, rule.options.model);
+    const project = await projectOfWork(tx, rule);
+    const models = await modelsFor(tx, user.id, agent.id, rule.options.model, project);
     if (!models) return null;
     const observing = firing.mode === "observe";
     return {
@@ -75,6 +79,7 @@ export const checkKind: RunKind = {
       about: { title: nameOf(rule), ruleId: rule.id },
       folder: `rules/${rule.id}`,
       conversationId: rule.conversationId,
+      project: project?.id,
       budgets: [keyOf(firing)],
       timeLimitMs: rule.kind === "task" ? TASK_TIME_LIMIT_MS : rule.options.timeLimitMinutes * 60_000,
       system: checkPrompt(agent, rule.kind),

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { typedNumber } from "@/lib/core/accounts/fields";
 import { MESSAGE_LIMIT } from "@/lib/core/conversations/messages";
 import { withoutNotes } from "@/lib/core/runs/markup";
+import { aliasesOf } from "@/lib/core/runs/project";
 import { defineTool, type Tool, type ToolCall, type ToolOutput } from "@/lib/core/runs/tool";
 import { webTools } from "@/lib/features/web/tools";
 import { filesNamedIn } from "@/lib/features/workspace/named-files";
@@ -97,7 +98,13 @@ export const checkReport: Tool = defineTool({
     const message = (words.includes(asked) ? words : `${words}\n\n${asked}`).trim();
     if (!message && status !== "done") throw new Refusal("invalid_input", `"${status}" needs a message.`);
     if (status === "failed") return failed(message);
-    const files = await filesNamedIn(ctx, workspaceOf(user.id, run.agentId), run.pins.folder, message);
+    const files = await filesNamedIn(
+      ctx,
+      workspaceOf(user.id, run.agentId),
+      run.pins.folder,
+      message,
+      aliasesOf(run.pins),
+    );
     return (tx) => finish(tx, call, { message, files, value, memo: state });
   },
 });

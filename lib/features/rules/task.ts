@@ -53,6 +53,7 @@ export async function startTask(
     key: keyOf(firing),
     agentId: rule.agentId,
     conversationId: rule.conversationId,
+    projectId: rule.projectId,
     title: titleOf(rule),
     goal: rule.text,
     caller: rule.caller,

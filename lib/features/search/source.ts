@@ -5,8 +5,8 @@ import type { Actor } from "@/lib/platform/operation";
 export const KINDS = ["memory", "item", "message"] as const;
 export type Kind = (typeof KINDS)[number];
 
-/** Who searches: the person on a page or through the API, or one of their agents, perhaps in a group's conversation. */
-export type Viewer = { user: Actor; agentId?: string; groupId?: string };
+/** Who searches: the person on a page or through the API, or one of their agents, perhaps in a group or a project. */
+export type Viewer = { user: Actor; agentId?: string; groupId?: string; projectId?: string };
 
 /** What a source adds to the text of one of its rows. */
 export type Described = {

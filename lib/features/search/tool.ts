@@ -63,7 +63,8 @@ export const recall: Tool = defineTool({
   input: z.object({ query: z.string().max(QUERY_LENGTH) }),
   async run({ query }, { ctx, user, run, stepId, signal }) {
     const asked = askedBy(query, user.timezone);
-    const viewer = { user, agentId: run.agentId, groupId: run.pins.group ? run.pins.conversationId : undefined };
+    const { group, conversationId, project: projectId } = run.pins;
+    const viewer = { user, agentId: run.agentId, groupId: group ? conversationId : undefined, projectId };
     const except = (await personInputs(ctx, run.id)).flatMap(({ messageId }) => messageId ?? []);
     const paying = { stepId: `embedding:${stepId}`, foreground: kindOf(ctx, run).foreground, signal };
     const wanted = { ...asked, ...paying, except, limit: SHOWN, snippetLength: SNIPPET_LENGTH };

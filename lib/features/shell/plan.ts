@@ -107,7 +107,7 @@ export async function planOf(order: Order, call: ToolCall): Promise<Plan> {
 /** What of this machine a command can change. */
 export function touchOf({ shell, place, risk }: Plan, command: string): Touch | null {
   if (shell === "host") return risk.contained ? null : { by: "host", text: command };
-  const paths = place.mounts.flatMap(({ path, writable }) => (writable ? path : []));
+  const paths = place.mounts.flatMap(({ path, writable, stored }) => (writable && !stored ? path : []));
   return paths.length > 0 ? { by: "program", paths } : null;
 }
 

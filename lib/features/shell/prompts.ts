@@ -2,14 +2,16 @@ import type { Running, Shell } from "@/lib/adapters/sandbox/command";
 import { FOLDER_MB, type Limit, MOST_PROCESSES, OUTPUT_MB } from "@/lib/adapters/sandbox/limits";
 import type { Pins } from "@/lib/core/runs/run";
 import type { Permissions } from "@/lib/core/runs/verdict";
+import { pathOnHost } from "./reach";
 
 const SYSTEMS: Partial<Record<string, string>> = { linux: "Linux", darwin: "macOS", win32: "Windows" };
 
 /** Which shell a run has, and what that can do. */
-export function shellBriefing(shell: Shell | null, { folders }: Pins & Permissions): string {
+export function shellBriefing(shell: Shell | null, pins: Pins & Permissions): string {
+  const { folders } = pins;
   if (!shell) return "shell_exec does not work on this server.";
   if (shell === "host") {
-    const paths = folders.map(({ name, path }) => `@${name} is ${path}`).join(", ");
+    const paths = folders.map((folder) => `@${folder.name} is ${pathOnHost(pins, folder)}`).join(", ");
     const program = process.platform === "win32" ? "PowerShell" : "bash";
     return `shell_exec is ${program} on the person's own ${SYSTEMS[process.platform] ?? "Unix"} machine, with no sandbox. It starts in your folder. Touch only what the work needs.${paths && ` There, ${paths}.`}`;
   }

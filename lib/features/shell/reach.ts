@@ -1,8 +1,10 @@
+import { posix } from "node:path";
 import type { Place } from "@/lib/adapters/sandbox/place";
 import { permissionsNow } from "@/lib/core/runs/permissions";
 import type { ActiveRun } from "@/lib/core/runs/run";
 import type { ToolCall } from "@/lib/core/runs/tool";
-import { narrowed } from "@/lib/core/runs/verdict";
+import { type Folder, narrowed } from "@/lib/core/runs/verdict";
+import { workspaceOf } from "@/lib/platform/files/paths";
 
 /** Whether a run's programs are the host's own. Nobody watches a rule, and others read a group, so theirs stay in the sandbox. */
 export function worksOnHost(
@@ -17,10 +19,20 @@ export function onlyReads({ level, unattended }: Pick<ActiveRun["pins"], "level"
   return level === "read-only" || unattended === "observing";
 }
 
+/** Where a program outside any sandbox finds a folder. A stored one is reached from the run's own, where it starts. */
+export function pathOnHost({ folder }: Pick<ActiveRun["pins"], "folder">, { path, stored }: Folder): string {
+  return stored ? posix.relative(posix.join("/", workspaceOf("user", "agent"), folder), `/${path}`) : path;
+}
+
 /** The most that a sandbox may show for this call. Nothing is writable for a run that only reads, unless `writable` says so. */
 export function placeOf({ user, run, folder }: ToolCall, writable: boolean = !onlyReads(run.pins)): Place {
-  const granted = user.owner ? run.pins.folders.filter(({ access }) => access !== "none") : [];
-  const mounts = granted.map(({ name, path, access }) => ({ name, path, writable: writable && access === "write" }));
+  const granted = run.pins.folders.filter(({ access, stored }) => access !== "none" && (stored || user.owner));
+  const mounts = granted.map(({ name, path, access, stored }) => ({
+    name,
+    path,
+    writable: writable && access === "write",
+    ...(stored && { stored }),
+  }));
   return { folder, writable, mounts };
 }
 

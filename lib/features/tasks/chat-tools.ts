@@ -10,8 +10,9 @@ import { data } from "@/lib/core/runs/markup";
 import type { ActiveRun, Hook } from "@/lib/core/runs/run";
 import { defineTool, type Receipt, type Tool, type ToolCall } from "@/lib/core/runs/tool";
 import { type Input, personInputs } from "@/lib/core/runs/transcript";
+import { requireSameProject, workReachedBy } from "@/lib/features/projects/work";
 import type { Scope } from "@/lib/platform/ctx";
-import type { Task as TaskRow } from "@/lib/platform/db/generated/client";
+import type { Prisma, Task as TaskRow } from "@/lib/platform/db/generated/client";
 import { Refusal } from "@/lib/platform/errors";
 import { dollars } from "@/lib/platform/money";
 import { clip, escapeLike, escapeMarkdown, oneLine } from "@/lib/platform/text";
@@ -53,6 +54,9 @@ export function reachOf({ agentId, pins }: ActiveRun): { agentId: string; conver
   return { agentId, conversationId: pins.group ? pins.conversationId : undefined };
 }
 
+/** The same for tasks, which stay within their project too. */
+const tasksReachedBy = (run: ActiveRun): Prisma.TaskWhereInput => ({ ...reachOf(run), ...workReachedBy(run.pins) });
+
 /** Refuses what a chat does not reach. Another agent's work may have wider permissions. */
 export function requireReach(run: ActiveRun, name: string, work: { agentId: string; conversationId: string }): void {
   if (run.pins.group && work.conversationId !== run.pins.conversationId)
@@ -64,6 +68,7 @@ export function requireReach(run: ActiveRun, name: string, work: { agentId: stri
 async function ownTask(scope: Scope, { user, run }: ToolCall, number: number): Promise<TaskRow> {
   const task = await requireTask(scope, user.id, { number });
   requireReach(run, `Task #${number}`, task);
+  await requireSameProject(scope, run.pins, `Task #${number}`, task);
   return task;
 }
 
@@ -92,7 +97,7 @@ const taskStart = defineTool({
         "forbidden",
         "The person asked for this to be done here, not in the background. Do it yourself.",
       );
-    const { conversationId, level } = run.pins;
+    const { conversationId, level, models, project } = run.pins;
     const recent = (await recentMessages(tx, { id: conversationId, userId: user.id }, RECENT_MESSAGES)).filter(
       ({ id }) => !ids.includes(id),
     );
@@ -102,6 +107,8 @@ const taskStart = defineTool({
       agentId: run.agentId,
       conversationId,
       level,
+      models,
+      projectId: project,
       using: run.pins.using,
       originMessageId: messageId,
       untrusted: call.exposed || recent.some(isWrittenByWork),
@@ -234,7 +241,12 @@ const taskFind = defineTool({
     const { ctx, user, run } = call;
     if (number === undefined) {
       const contains = escapeLike(title);
-      const tasks = await findTasks(ctx, user.id, { ...reachOf(run), title: { contains, mode: "insensitive" } }, 30);
+      const tasks = await findTasks(
+        ctx,
+        user.id,
+        { ...tasksReachedBy(run), title: { contains, mode: "insensitive" } },
+        30,
+      );
       return tasks.length > 0 ? data(tasks.map(lineOf).join("\n")) : "No task has that in its title.";
     }
     const task = await getTaskDetails.run(ctx, user, { id: (await ownTask(ctx, call, number)).id });
@@ -272,7 +284,7 @@ async function hasOutsideTitle({ db }: Scope, tasks: Task[]): Promise<boolean> {
 export const taskContext: Hook = {
   async context(scope, user, run) {
     if (run.kind !== CHAT) return null;
-    const reach = reachOf(run);
+    const reach = tasksReachedBy(run);
     const latest = await findTasks(scope, user.id, reach, LISTED_TASKS);
     const oldest = latest[LISTED_TASKS - 1];
     const tasks = [

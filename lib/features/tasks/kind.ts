@@ -11,6 +11,7 @@ import { stopRun } from "@/lib/core/runs/lifecycle";
 import { lastServed } from "@/lib/core/runs/meter";
 import { Inherited, pendingOf, type RunKind } from "@/lib/core/runs/run";
 import { hasUnread, tell, threadOfRun } from "@/lib/core/runs/threads";
+import { modelsIn, projectOfWork } from "@/lib/features/projects/work";
 import type { Tx } from "@/lib/platform/ctx";
 import type { Task as TaskRow } from "@/lib/platform/db/generated/client";
 import { clip } from "@/lib/platform/text";
@@ -27,7 +28,7 @@ import { isOpen, leadOf, workersOf } from "./workers/team";
 export const TASK_TIME_LIMIT_MS = 4 * 3_600_000;
 const LAST_WORDS_LENGTH = 1_500;
 
-/** A task keeps its models, unless they are what it last failed on: then it takes the agent's. */
+/** A task keeps its models, unless they are what it last failed on: then it takes its project's or its agent's. */
 async function modelsFor(tx: Tx, task: TaskRow, agent: Agent): Promise<ModelSet | null> {
   const kept = ModelSet.safeParse(task.models).data;
   const last = await tx.db.run.findFirst({
@@ -36,7 +37,7 @@ async function modelsFor(tx: Tx, task: TaskRow, agent: Agent): Promise<ModelSet 
   });
   const fault = last?.fault ? Fault.parse(last.fault) : null;
   if (kept && !fault?.provider && fault?.code !== "no_model") return kept;
-  const models = await modelsOf(tx, task.userId, agent);
+  const models = modelsIn(await projectOfWork(tx, task), await modelsOf(tx, task.userId, agent));
   if (models) await tx.db.task.update({ where: { id: task.id }, data: { models } });
   return models;
 }
@@ -91,6 +92,7 @@ export const taskKind: RunKind = {
       level,
       folder,
       conversationId,
+      project: task.projectId ?? undefined,
       budgets: [budgetOf(lead.id)],
       timeLimitMs: TASK_TIME_LIMIT_MS,
       system: task.parentId ? workerPrompt(agent, level) : taskPrompt(agent),

@@ -4,6 +4,7 @@ import { ask, openNeeds, titled, untitled, withdraw } from "@/lib/core/needs/nee
 import { withoutHint } from "@/lib/core/outbox/short";
 import { TEXTS as OUTBOX_TEXTS } from "@/lib/core/outbox/texts";
 import { withoutNotes } from "@/lib/core/runs/markup";
+import { aliasesOf } from "@/lib/core/runs/project";
 import { pendingOf } from "@/lib/core/runs/run";
 import { hasUnread } from "@/lib/core/runs/threads";
 import { defineTool, type Tool, type ToolCall, type ToolOutput } from "@/lib/core/runs/tool";
@@ -148,7 +149,9 @@ export const taskReport: Tool = defineTool({
     if (!message && !asked)
       throw new Refusal("invalid_input", `"${status}" needs a ${status === "needs_you" ? "question" : "message"}.`);
     const files =
-      status === "done" ? await filesNamedIn(ctx, workspaceOf(user.id, run.agentId), run.pins.folder, message) : [];
+      status === "done"
+        ? await filesNamedIn(ctx, workspaceOf(user.id, run.agentId), run.pins.folder, message, aliasesOf(run.pins))
+        : [];
 
     return async (tx) => {
       if (status === "progress") {

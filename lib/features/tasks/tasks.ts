@@ -3,6 +3,7 @@ import { settingsOf } from "@/lib/core/accounts/settings";
 import { lockUser } from "@/lib/core/accounts/users";
 import { modelsOf, requireAgent } from "@/lib/core/agents/agents";
 import { type Level, narrower } from "@/lib/core/agents/level";
+import type { ModelSet } from "@/lib/core/agents/model-choice";
 import { openNeeds, withdraw } from "@/lib/core/needs/needs";
 import { setBudget, toMicros } from "@/lib/core/runs/budgets";
 import { Fault, isProviderFault } from "@/lib/core/runs/fault";
@@ -11,6 +12,7 @@ import { localTime, note } from "@/lib/core/runs/markup";
 import { createThread, tell } from "@/lib/core/runs/threads";
 import type { Input } from "@/lib/core/runs/transcript";
 import type { InUse } from "@/lib/core/runs/using";
+import { modelsIn, projectOfWork } from "@/lib/features/projects/work";
 import type { Scope, Tx } from "@/lib/platform/ctx";
 import type { Prisma, Task as TaskRow } from "@/lib/platform/db/generated/client";
 import { Refusal } from "@/lib/platform/errors";
@@ -101,6 +103,10 @@ type Opening = {
   budgetUsd?: number;
   /** That of the run which starts it. */
   level?: Level;
+  /** Those of the run which starts it. Otherwise its project's, or its agent's. */
+  models?: ModelSet;
+  /** That of the run or rule which starts it. Otherwise its conversation's. */
+  projectId?: string | null;
   using?: InUse[];
   originMessageId?: string;
   brief?: Brief;
@@ -127,10 +133,12 @@ export async function openTask(tx: Tx, user: Actor, opening: Opening): Promise<T
   const { caller } = opening;
   const agent = await requireAgent(tx, user.id, agentId);
   await (unattended ? lockUser(tx, user.id) : makeRoom(tx, user.id, agentId));
+  const project = await projectOfWork(tx, { userId: user.id, conversationId, projectId: opening.projectId });
   const pinned = {
+    projectId: project?.id,
     using: opening.using,
-    level: narrower(agent.level, opening.level ?? agent.level),
-    models: (await modelsOf(tx, user.id, agent)) ?? {},
+    level: narrower(narrower(agent.level, project?.level ?? agent.level), opening.level ?? agent.level),
+    models: opening.models ?? modelsIn(project, await modelsOf(tx, user.id, agent)) ?? {},
   };
   const place = { userId: user.id, agentId, conversationId, originMessageId };
   const task = await insertTask(

@@ -44,19 +44,23 @@ export async function grantableFolder(config: Pick<Config, "dataDir" | "lastingD
 /** Goes round a write, given the file's real path. */
 export type AroundWrite = <T>(path: string, write: () => Promise<T>) => Promise<T>;
 
-/** `files`, with folders of this machine at some of its paths. What may be written there is for the verdict to say. */
-export function mountedFiles(files: Files, mounts: { at: string; folder: string }[], around?: AroundWrite): Files {
+/** `folder` is one of this machine or, if `stored`, another of the same port. */
+type Mounted = { at: string; folder: string; stored?: boolean };
+
+/** `files`, with other folders at some of its paths. What may be written there is for the verdict to say. */
+export function mountedFiles(files: Files, mounts: Mounted[], around?: AroundWrite): Files {
   if (mounts.length === 0) return files;
-  const mountOf = (path: string): (typeof mounts)[number] | undefined =>
+  const mountOf = (path: string): Mounted | undefined =>
     mounts.find(({ at }) => path === at || path.startsWith(`${at}/`));
   function route(path: string): [Files, string] {
     const mount = mountOf(path);
+    if (mount?.stored) return [files, mount.folder + path.slice(mount.at.length)];
     return mount ? [localFiles(mount.folder, { exact: true }), path.slice(mount.at.length + 1)] : [files, path];
   }
   const on = <T>(path: string, use: (port: Files, path: string) => Promise<T>): Promise<T> => use(...route(path));
   const changing: typeof on = (path, use) => {
     const mount = mountOf(path);
-    if (!mount || !around) return on(path, use);
+    if (!mount || mount.stored || !around) return on(path, use);
     return around(join(mount.folder, path.slice(mount.at.length + 1)), () => on(path, use));
   };
   return {

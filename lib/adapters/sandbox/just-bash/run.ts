@@ -50,7 +50,7 @@ export async function runJustBash(ctx: Host, command: Command, output: Output, s
   const mounts = await presentMounts(ctx, command.place.mounts);
   const files = mountedFiles(
     ctx.files,
-    mounts.map(({ name, path }) => ({ at: `${folder}/@${name}`, folder: path })),
+    mounts.map(({ name, path, stored }) => ({ at: `${folder}/@${name}`, folder: path, stored })),
   );
   const say = (line: string): void => output.add(Buffer.from(`${line}\n`));
   const over = new AbortController();

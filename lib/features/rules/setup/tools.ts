@@ -103,6 +103,7 @@ async function made(call: ToolCall, input: Save): Promise<StoredRule> {
   return committed(call, wantedOf(call, { ...input, kind: input.kind || template?.source.kind }), (tx, sourceId) =>
     openRule(tx, user, `step:${stepId}`, {
       ...{ kind: "task", text, agentId: run.agentId, conversationId: run.pins.conversationId },
+      projectId: run.pins.project,
       listen: { ...template?.listen, ...listenOf(input), sourceId },
     }),
   );

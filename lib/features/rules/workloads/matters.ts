@@ -96,6 +96,7 @@ export async function startFor(
     key: keyOf(firing),
     agentId: rule.agentId,
     conversationId: rule.conversationId,
+    projectId: rule.projectId,
     title: taskTitle(told) || titleOf(rule),
     goal: rule.text,
     budgetUsd: toUsd(budget),

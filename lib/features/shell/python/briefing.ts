@@ -3,7 +3,7 @@ import type { Briefing } from "@/lib/core/runs/tool";
 import type { Ctx } from "@/lib/platform/ctx";
 import type { Words } from "@/lib/platform/i18n";
 import type { Actor } from "@/lib/platform/operation";
-import { onlyReads, worksOnHost } from "../reach";
+import { onlyReads, pathOnHost, worksOnHost } from "../reach";
 import { findPython } from "./find";
 import { INSTEAD, whyNotOnHost } from "./terms";
 
@@ -31,7 +31,7 @@ export async function briefing(ctx: Ctx, user: Actor): Promise<Briefing> {
           ]
         : [
             "It runs on the person's own machine, with no sandbox.",
-            ...folders.map(({ name, path }) => `@${name} is ${path}.`),
+            ...folders.map((folder) => `@${folder.name} is ${pathOnHost(pins, folder)}.`),
           ];
     return [...what, ...reach].filter(Boolean).join(" ");
   };

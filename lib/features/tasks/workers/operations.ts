@@ -5,6 +5,7 @@ import { stopRun } from "@/lib/core/runs/lifecycle";
 import { permissionsNow } from "@/lib/core/runs/permissions";
 import { StoredPins } from "@/lib/core/runs/run";
 import { narrowed, type Permissions } from "@/lib/core/runs/verdict";
+import { projectIdOf } from "@/lib/features/projects/work";
 import type { Tx } from "@/lib/platform/ctx";
 import type { Task as TaskRow } from "@/lib/platform/db/generated/client";
 import { Refusal } from "@/lib/platform/errors";
@@ -40,9 +41,11 @@ async function permissionsOf(tx: Tx, lead: TaskRow): Promise<Permissions> {
     return narrowed(pins, await permissionsNow(tx, { ...lead, pins }));
   }
   const { holder } = (await sponsorPins(tx, lead)) ?? {};
-  const pins = { holder, conversationId, unattended: unattended ? ("acting" as const) : undefined };
+  const project = (await projectIdOf(tx, lead)) ?? undefined;
+  const level = z.enum(LEVELS).parse(lead.level);
+  const pins = { holder, conversationId, project, level, unattended: unattended ? ("acting" as const) : undefined };
   const now = await permissionsNow(tx, { ...lead, pins });
-  return { ...now, level: narrower(z.enum(LEVELS).parse(lead.level), now.level) };
+  return { ...now, level: narrower(level, now.level) };
 }
 
 /** A task at work ends the step that it is in, and then waits for them. A repeated `key` makes none. */

@@ -89,7 +89,7 @@ export async function split(tx: Tx, user: Actor, lead: TaskRow, splitting: Split
   await lockUser(tx, user.id);
   const background = await backgroundOf(tx, lead);
   const { loaded } = await tx.db.thread.findUniqueOrThrow({ where: { id: lead.threadId } });
-  const { id: parentId, agentId, conversationId, unattended } = lead;
+  const { id: parentId, agentId, conversationId, projectId, unattended } = lead;
   const using = await inUseBy(tx, lead.id);
   const workers: TaskRow[] = [];
   for (const [index, { title, goal, readOnly, files }] of parts.entries()) {
@@ -100,6 +100,7 @@ export async function split(tx: Tx, user: Actor, lead: TaskRow, splitting: Split
         userId: user.id,
         agentId,
         conversationId,
+        projectId,
         parentId,
         unattended,
         title,
