@@ -2,24 +2,36 @@ import { createHash } from "node:crypto";
 import { actorOf } from "@/lib/core/accounts/users";
 import type { Tx } from "@/lib/platform/ctx";
 import { isBusy, transact } from "@/lib/platform/db/transact";
-import { isRefusal, isStoreFailure, isUncertain, isUnreachable, messageOf, Refusal } from "@/lib/platform/errors";
+import {
+  isRefusal,
+  isStoreFailure,
+  isUncertain,
+  isUnreachable,
+  messageOf,
+  quoteOf,
+  Refusal,
+} from "@/lib/platform/errors";
 import { inside } from "@/lib/platform/files/paths";
+import type { Words } from "@/lib/platform/i18n";
 import { isLeaseLost } from "@/lib/platform/jobs/lease";
 import { clip, storable, storableDeep } from "@/lib/platform/text";
 import { traced } from "@/lib/platform/trace";
+import { causeOf } from "./cause";
 import { mirrorJournal } from "./journal";
-import { type Judgement, judge, release, standingOf } from "./judge";
+import { type Judgement, judge, movedOn, release, standingOf } from "./judge";
 import { data, inert, note } from "./markup";
 import { stepText } from "./meter";
+import { isOwn, ownTools, withinLoadLimit } from "./own-tools";
 import { append, commit, isHalted, leave, type Next, newStep, type Piece, patience, waitOut } from "./piece";
 import { recordFinding, SETTLE_TOOL, unknownText } from "./reconcile";
 import { OUTPUTS } from "./request";
 import { folderOf } from "./run";
 import { afterTool } from "./tally";
 import { threadOfRun, wakeThread } from "./threads";
-import type { Tool, ToolOutput, ToolResult } from "./tool";
+import type { Held, Tool, ToolOutput, ToolResult } from "./tool";
 import { pinnedTools } from "./toolbox";
 import { type OpenCall, openCalls } from "./transcript";
+import { takingUp } from "./using";
 import type { Standing } from "./verdict";
 
 const READS_AT_ONCE = 4;
@@ -28,7 +40,7 @@ const READS_AT_ONCE = 4;
 type Begun = { call: OpenCall; verdict?: string; journalled?: boolean; outward?: boolean; edited?: string };
 
 /** What came of a call, before it commits. */
-type Done = Begun & { unreachable?: boolean } & (
+type Done = Begun & { unreachable?: boolean; cause?: Words; tookMs?: number } & (
     | { state: "ok"; output: ToolResult | ((tx: Tx) => Promise<ToolOutput>) }
     | { state: "failed" | "refused" | "expired" | "unknown"; output: ToolResult }
   );
@@ -61,7 +73,7 @@ function failure(piece: Piece, begun: Begun, error: unknown): Done {
   const named = isRefusal(error) || isStoreFailure(error);
   const reason = named ? messageOf(error) : "the tool failed unexpectedly. Try another way.";
   const output = { text: `Error: ${clip(reason, 2_000)}` };
-  return { ...begun, state: "failed", unreachable: isUnreachable(error), output };
+  return { ...begun, state: "failed", unreachable: isUnreachable(error), output, cause: causeOf(error) };
 }
 
 async function previewed(piece: Piece, result: ToolResult): Promise<ToolResult> {
@@ -100,17 +112,43 @@ async function journal(piece: Piece, begun: Begun, action: string, target?: stri
   if (begun.outward) await mirrorJournal(piece.ctx, piece.memory.run);
 }
 
+const LEFT_ASKING =
+  "Not finished: it asked the person something, and they have written instead. Read their message first. If they still want it, call it again and they are asked again.";
+
+/** Has the run wait with the call open. Its step goes, since the call starts afresh when the run goes on. */
+function holding(piece: Piece, begun: Begun, { hold }: Held): Waiting {
+  const { stepId } = begun.call;
+  const wait = (): Promise<Next> =>
+    commit(piece, async (tx) => {
+      piece.memory.tally = { ...piece.memory.tally, held: stepId };
+      if (await movedOn(tx, piece))
+        return record(tx, piece, { ...begun, verdict: "moved_on", state: "failed", output: { text: LEFT_ASKING } });
+      await tx.db.step.deleteMany({ where: { id: stepId } });
+      return (await hold(tx)) ? leave(tx, piece, "hold") : "go";
+    });
+  return { go: "wait", wait };
+}
+
+/** Adds another program's own words on a failure, as data. */
+function quoting(done: Done, quote: string | undefined): Done {
+  if (!quote || done.state === "ok") return done;
+  return { ...done, output: { ...done.output, text: `${done.output.text}\n${data(quote)}`, tainting: true } };
+}
+
 async function execute(
   piece: Piece,
   standing: Standing,
   call: OpenCall,
   tool: Tool | undefined,
 ): Promise<Done | Waiting> {
-  const started = tool?.effect === "outward" && (await startedBefore(piece, call));
+  // A user's own tool may have been outward when the call began, whatever it is now.
+  const started = (tool?.effect === "outward" || isOwn(piece.ctx, call.name)) && (await startedBefore(piece, call));
   if (started) return unknown({ call, ...started });
   let judged: Judgement;
   try {
     const tools = piece.memory.run.pins.tools.join(", ");
+    if (!tool && isOwn(piece.ctx, call.name))
+      throw new Refusal("not_found", `There is no tool ${call.name}. Look with tool_search.`, "没有这个工具。");
     if (!tool) throw new Refusal("not_found", `There is no tool ${call.name}. You have: ${tools}.`);
     judged = await judge(piece, standing, call, tool);
   } catch (error) {
@@ -128,22 +166,33 @@ async function execute(
     edited: judged.edited ? action : undefined,
   };
   if (judged.once) await journal(piece, begun, action, target);
+  const { clock } = piece.ctx;
+  const from = clock.now().getTime();
+  const took = (): number => Math.max(clock.now().getTime() - from, 0);
   try {
     const span = { name: `execute_tool ${tool.name}`, facts: { "gen_ai.tool.name": tool.name } };
     const output = await traced(piece.ctx, span, async () => tool.run(judged.input, judged.call));
+    if (typeof output === "object" && "hold" in output) return holding(piece, begun, output);
     return {
       ...begun,
       state: "ok",
+      tookMs: took(),
       output: typeof output === "function" ? output : await previewed(piece, resultOf(output)),
     };
   } catch (error) {
-    return failure(piece, begun, error);
+    return quoting(failure(piece, begun, error), quoteOf(error));
   }
 }
 
 async function load(tx: Tx, { memory }: Piece, tools: string[]): Promise<void> {
-  memory.loaded = [...new Set([...memory.loaded, ...tools])];
+  memory.loaded = withinLoadLimit(tx, [...new Set([...memory.loaded, ...tools])]);
   await tx.db.thread.updateMany({ where: { id: memory.run.threadId }, data: { loaded: memory.loaded } });
+}
+
+async function takeUp(tx: Tx, { memory }: Piece, guide: NonNullable<ToolResult["takesUp"]>): Promise<void> {
+  const pins = takingUp(memory.run.pins, guide);
+  memory.run = { ...memory.run, pins };
+  await tx.db.$executeRaw`UPDATE "Run" SET "pins" = ${JSON.stringify(pins)}::jsonb WHERE "id" = ${memory.run.id}`;
 }
 
 async function record(tx: Tx, piece: Piece, done: Done): Promise<Next> {
@@ -152,7 +201,8 @@ async function record(tx: Tx, piece: Piece, done: Done): Promise<Next> {
   const { images, loads, turning, untrusted } = result;
   const notes = [result.advice, edited && `The person changed this call before it ran, to:\n${edited}`];
   const text = [result.text, ...notes.flatMap((each) => (each ? [note(inert(each))] : []))].join("\n");
-  const ending = { state, result: stepText(text), receipt: storableDeep(result.receipt), endedAt: tx.clock.now() };
+  const facts = { cause: storableDeep(done.cause), tookMs: done.tookMs };
+  const ending = { state, ...facts, result: stepText(text), receipt: storableDeep(result.receipt), endedAt: tx.clock.now() };
   if (done.journalled) await tx.db.step.updateMany({ where: { id: call.stepId }, data: ending });
   else await tx.db.step.create({ data: { ...intentOf(tx, piece, done), ...ending }, select: { id: true } });
   await append(tx, piece, call.stepId, { role: "tool", callId: call.id, text, images });
@@ -160,8 +210,9 @@ async function record(tx: Tx, piece: Piece, done: Done): Promise<Next> {
   const { memory } = piece;
   if (memory.tally.held === call.stepId) await release(tx, piece, done.verdict);
   memory.tally = afterTool(memory.tally, digestOf(call.name + call.arguments + text), state === "ok");
-  if (untrusted && !memory.run.tainted) memory.run = { ...memory.run, tainted: true };
+  if ((untrusted || result.tainting) && !memory.run.tainted) memory.run = { ...memory.run, tainted: true };
   if (result.changedUser) piece.user = await actorOf(tx, piece.user.id);
+  if (result.takesUp) await takeUp(tx, piece, result.takesUp);
   if (loads?.length) await load(tx, piece, loads);
   if (state === "ok") for (const hook of tx.seams.hooks) await hook.afterTool?.(tx, memory.run, call.name, result);
   return turning ? leave(tx, piece, turning) : "go";
@@ -190,7 +241,8 @@ async function settle(piece: Piece, done: Done): Promise<Next> {
 
 /** Runs the next open call, or the next few at once if they only read. Each commits on its own. */
 export async function toolSteps(piece: Piece, calls: OpenCall[]): Promise<Next> {
-  const tools = pinnedTools(piece.ctx, piece.memory.run);
+  const called = calls.map(({ name }) => name);
+  const tools = [...pinnedTools(piece.ctx, piece.memory.run), ...(await ownTools(piece.ctx, piece.memory.run, called))];
   const queue = calls
     .map((call) => ({ call, tool: tools.find(({ name }) => name === call.name) }))
     .sort((a, b) => Number(a.tool?.last ?? false) - Number(b.tool?.last ?? false))

@@ -3,6 +3,7 @@ import type { Config } from "@/lib/platform/config";
 import type { Ctx, Tx } from "@/lib/platform/ctx";
 import type { Actor } from "@/lib/platform/operation";
 import type { ActiveRun, Pins, Turning } from "./run";
+import type { InUse } from "./using";
 import type { Effect, Permissions, Risk } from "./verdict";
 
 /** Characters of a tool's output that a model sees. The rest goes to a file. */
@@ -39,6 +40,8 @@ export type ToolResult = {
   text: string;
   /** The text came from outside, such as a page. The model is shown it as data. */
   untrusted?: boolean;
+  /** Parts of the text came from outside, and are marked as data already. */
+  tainting?: boolean;
   /** Errand's own words on what to do next. They follow the text as a note, since a model obeys nothing in data. */
   advice?: string;
   /** Images for the model to look at, relative to the run's folder. */
@@ -46,6 +49,8 @@ export type ToolResult = {
   receipt?: Receipt | Receipt[];
   /** On-demand tools that the thread's requests list from now on. */
   loads?: string[];
+  /** A guide that is in use for the rest of the run. */
+  takesUp?: InUse;
   /** It changed the user's zone or language, which the calls after it must follow. */
   changedUser?: boolean;
   /** Ends the run or makes it wait. */
@@ -54,6 +59,15 @@ export type ToolResult = {
 
 export type ToolOutput = string | ToolResult;
 
+/**
+ * The call cannot finish before the person has answered, and nothing of it is under way. It stays open, and is judged and
+ * run again when the run goes on. `hold` asks them, under keys from `keyOfCall`, and says whether an answer is still to come.
+ */
+export type Held = { hold(tx: Tx): Promise<boolean> };
+
+/** Starts the keys of a held call's needs, which are withdrawn when it gets its result. */
+export const keyOfCall = (stepId: string): string => `call:${stepId}:`;
+
 /** What a tool is on this machine, for a run with these pins. */
 export type Briefing = (pins: Pins & Permissions) => string;
 
@@ -61,6 +75,8 @@ export type Tool<Input = unknown> = {
   name: string;
   description: string;
   input: z.ZodType<Input>;
+  /** What models are shown in place of `input`, where another program checks the arguments. Nulls then reach it. */
+  parameters?: Record<string, unknown>;
   /** The most that a call can do. An outward one is journalled, and is never run twice. */
   effect: Effect;
   /** The run kinds that have it. All, if absent. */
@@ -92,7 +108,7 @@ export type Tool<Input = unknown> = {
    * Throw a Refusal that says what to try next. To change rows, return a function: it runs in the step's transaction.
    * From an outward call, a Refusal says that it surely had no effect, and any other error that nobody knows.
    */
-  run(input: Input, call: ToolCall): Promise<ToolOutput | ((tx: Tx) => Promise<ToolOutput>)>;
+  run(input: Input, call: ToolCall): Promise<ToolOutput | Held | ((tx: Tx) => Promise<ToolOutput>)>;
 };
 
 /** Instructions that `tool_search` loads on demand, with the tools in `loads`. A run without the first has no guide. */
