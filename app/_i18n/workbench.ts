@@ -22,6 +22,7 @@ export const workbench = catalogue(
       results: "Results",
       loading: "Loading…",
       close: "Close",
+      archived: "Archived",
       searchFor: "Search everything for “{words}”",
       kinds: {
         command: "Command",
@@ -88,6 +89,7 @@ export const workbench = catalogue(
       results: "结果",
       loading: "正在加载…",
       close: "关闭",
+      archived: "已归档",
       searchFor: "在全部内容中搜索“{words}”",
       kinds: { command: "命令", conversation: "对话", agent: "助手", project: "项目", page: "页面", setting: "设置" },
       commands: {

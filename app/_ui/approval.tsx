@@ -1,6 +1,6 @@
 import { Check, Clock, Minus, X } from "lucide-react";
 import { useTranslations } from "next-intl";
-import { type ReactNode, useRef, useState } from "react";
+import { type ReactNode, useState } from "react";
 import type { Need } from "@/lib/core/needs/needs";
 import { visible } from "@/lib/platform/text";
 import { EditForm, ReasonForm } from "./approval-forms";
@@ -59,9 +59,8 @@ function Outcome({ need, lost }: { need: Need; lost: boolean }): ReactNode {
 export function Approval(props: NeedProps): ReactNode {
   const { text, options, action, link, expiresAt } = props.need;
   const t = useTranslations("needs.approval");
-  const { latest, sending, lost, error, give } = useAnswering(props);
+  const { latest, sending, lost, error, card, give } = useAnswering(props);
   const [form, setForm] = useState<"edit" | "reason" | null>(null);
-  const card = useRef<HTMLDivElement>(null);
   const closed = latest.state !== "open";
   const input = (action?.input ?? {}) as Arguments;
 

@@ -43,7 +43,7 @@ function Outcome({ need, lost, unsent }: { need: Need; lost: boolean; unsent: st
 export function NeedActions(props: NeedProps): ReactNode {
   const { need, keepsHeight } = props;
   const t = useTranslations("needs");
-  const { latest, sending, lost, error, give: send } = useAnswering(props);
+  const { latest, sending, lost, error, card, give: send } = useAnswering(props);
   const [draft, setDraft] = useState("");
   const closed = latest.state !== "open";
   const { options, suggested, inSettings, link, acceptsText } = need;
@@ -53,7 +53,7 @@ export function NeedActions(props: NeedProps): ReactNode {
   }
 
   return (
-    <div className="grid grid-cols-1" data-need-state={latest.state}>
+    <div ref={card} tabIndex={-1} className="grid grid-cols-1 outline-none" data-need-state={latest.state}>
       {(!closed || keepsHeight) && (
         <div className={cx("col-start-1 row-start-1 flex flex-col gap-3", closed && "invisible")}>
           {(options.length > 0 || inSettings || link) && (
@@ -61,6 +61,7 @@ export function NeedActions(props: NeedProps): ReactNode {
               {options.map((label, index) => (
                 <Button
                   key={label}
+                  data-option={index + 1}
                   variant={index + 1 === suggested ? "primary" : "secondary"}
                   pending={sending?.option === index + 1}
                   onClick={() => give({ option: index + 1 })}

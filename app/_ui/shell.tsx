@@ -154,7 +154,7 @@ export function Shell({
 }: Nav & { userName: string; demo: boolean; children: ReactNode }): ReactNode {
   const t = useTranslations("common");
   useKeyboardRoom();
-  useShortcuts();
+  useShortcuts(() => undefined);
   return (
     <div data-shell className="flex min-h-dvh flex-col pt-[env(safe-area-inset-top)] md:ps-60">
       <a

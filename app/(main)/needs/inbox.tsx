@@ -5,9 +5,11 @@ import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useRef } from "react";
 import { EmptyState } from "@/app/_ui/empty-state";
+import { Key } from "@/app/_ui/key";
 import { NeedCard } from "@/app/_ui/need";
 import { Time } from "@/app/_ui/time";
 import type { Need } from "@/lib/core/needs/needs";
+import { useKeys } from "./use-keys";
 import { useSeen } from "./use-seen";
 
 function Subject({ need: { id, title, taskId, ruleId, createdAt } }: { need: Need }): ReactNode {
@@ -34,28 +36,35 @@ function Subject({ need: { id, title, taskId, ruleId, createdAt } }: { need: Nee
 }
 
 export function Inbox({ needs }: { needs: Need[] }): ReactNode {
-  const t = useTranslations("needs");
+  const t = useTranslations();
   const rows = useSeen(needs);
   const list = useRef<HTMLUListElement>(null);
 
-  // The row takes the focus, not its first button, so that a second Enter answers nothing unread.
-  function focusAfter(answered: number): void {
-    const others = rows.flatMap(({ state }, index) => (state === "open" && index !== answered ? [index] : []));
-    const next = list.current?.children[others.find((index) => index > answered) ?? others[0] ?? answered];
-    if (next instanceof HTMLElement) next.focus({ preventScroll: !document.activeElement?.matches(":focus-visible") });
-  }
+  const focusAfter = useKeys(list);
 
   return (
     <div className="-mt-7">
       <ul ref={list} className="divide-y">
-        {rows.map((need, index) => (
-          <li key={need.id} tabIndex={-1} aria-labelledby={`need-${need.id}`} className="pt-3 pb-6 desk:pt-5">
+        {rows.map((need) => (
+          <li
+            key={need.id}
+            tabIndex={-1}
+            aria-labelledby={`need-${need.id}`}
+            data-id={need.id}
+            data-kind={need.kind}
+            className="relative pt-3 pb-6 outline-none after:pointer-events-none after:absolute after:-inset-x-3 after:inset-y-1.5 after:rounded-2xl after:outline-accent focus-visible:after:outline-2 focus-visible:after:outline-solid desk:pt-5"
+          >
             <Subject need={need} />
-            <NeedCard need={need} keepsHeight={needs.length > 0} onAnswered={() => focusAfter(index)} />
+            <NeedCard need={need} keepsHeight={needs.length > 0} onAnswered={() => focusAfter(need.id)} />
           </li>
         ))}
       </ul>
-      {needs.length === 0 && <EmptyState icon={<InboxIcon />} title={t("empty")} />}
+      {needs.length > 0 && (
+        <p className="mt-2 hidden text-xs text-muted desk:block">
+          {t.rich("workbench.inboxKeys", { key: (name) => <Key>{name}</Key> })}
+        </p>
+      )}
+      {needs.length === 0 && <EmptyState icon={<InboxIcon />} title={t("needs.empty")} />}
     </div>
   );
 }
