@@ -49,6 +49,11 @@ import { errandGuide } from "@/lib/features/chat/prompts";
 import { eraseJob } from "@/lib/features/departure/erase";
 import { tableQuery } from "@/lib/features/documents/table-query";
 import { chartWrite, documentWrite } from "@/lib/features/documents/write/tools";
+import { callerQuestion } from "@/lib/features/extensions/server/questions";
+import { draftNeed, skillSave } from "@/lib/features/extensions/skills/draft";
+import { skillsHook } from "@/lib/features/extensions/skills/hook";
+import { pruneSkill } from "@/lib/features/extensions/skills/store";
+import { skillTools } from "@/lib/features/extensions/skills/tools";
 import { broughtClone } from "@/lib/features/github/checkout/checkout";
 import { draftsJob } from "@/lib/features/github/drafts/job";
 import { unknownNeed } from "@/lib/features/github/drafts/outcomes";
@@ -161,6 +166,7 @@ const SEAMS: Seams = {
     pruneWork,
     pruneFolder,
     pruneUpload,
+    pruneSkill,
     pruneConversation,
     eraseJob,
     pruneReceipts,
@@ -191,6 +197,8 @@ const SEAMS: Seams = {
     offerNeed,
     reviewNeed,
     unknownNeed,
+    draftNeed,
+    callerQuestion,
   ],
   runKinds: [chatKind, taskKind, checkKind],
   tools: [
@@ -221,6 +229,8 @@ const SEAMS: Seams = {
     calendarImport,
     githubRead,
     ...draftTools,
+    ...skillTools,
+    skillSave,
   ],
   toolsets: [],
   guides: [errandGuide, deliverablesGuide, ...calendarGuides, githubGuide],
@@ -238,6 +248,7 @@ const SEAMS: Seams = {
     workersHook,
     draftHook,
     projectHook,
+    skillsHook,
   ],
   searchSources: [memorySource, itemSource, messageSource],
   sourceKinds: [githubKind, feedKind, webhookKind, folderKind],

@@ -78,6 +78,11 @@ export function isUncertain(error: unknown): error is Uncertain {
   return error instanceof Error && error.name === "Uncertain";
 }
 
+/** What another program said about a failure. A model is shown it as data, after the error's own words. */
+export function quoteOf(error: unknown): string | undefined {
+  return error instanceof Error && "quote" in error && typeof error.quote === "string" ? error.quote : undefined;
+}
+
 /** Next loads this code more than once, so `instanceof` cannot tell. */
 export function isRefusal(error: unknown): error is Refusal {
   return error instanceof Error && error.name === "Refusal";

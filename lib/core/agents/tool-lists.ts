@@ -34,7 +34,11 @@ export function allows(lists: ToolLists[], tool: string): boolean {
 
 /** A misspelt name in an ask list would seem to guard a tool, and would not. */
 export function checkLists({ seams }: Scope, { allow, ask }: ToolLists): void {
-  const unknown = [...(allow ?? []), ...ask].find((pattern) => !seams.tools.some(({ name }) => names([pattern], name)));
+  // A user's own tools come and go, and the owner's lists hold for those of every user.
+  const known = (pattern: string): boolean =>
+    seams.tools.some(({ name }) => names([pattern], name)) ||
+    seams.toolsets.some(({ prefix }) => pattern.startsWith(prefix) || names([pattern], prefix));
+  const unknown = [...(allow ?? []), ...ask].find((pattern) => !known(pattern));
   if (unknown)
     throw new Refusal("invalid_input", `tools: there is no tool ${unknown}.`, `没有名为 ${unknown} 的工具。`);
 }

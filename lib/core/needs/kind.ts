@@ -38,6 +38,8 @@ export type NeedKind<Payload = unknown> = {
   failure?: boolean;
   /** It only offers choices under a message. Nothing waits for it, so it is in no list or count, and displaces no question. */
   offer?: boolean;
+  /** Its subject is a thread, and it is withdrawn when that thread's run ends. */
+  endsWithRun?: boolean;
   payload: z.ZodType<Payload>;
   show(payload: Payload, locale: Locale): Shown;
   /** Of an offer: whether code can act on these words, which are none of its options. Any others go to the chat. */

@@ -136,7 +136,7 @@ export async function needDelivered(tx: Tx, userId: string, id: string): Promise
 
 export type NeedFilter = {
   subject?: string | { in: string[] };
-  kind?: string;
+  kind?: string | { in: string[] };
   id?: string;
   key?: { startsWith: string };
   conversationId?: string;

@@ -7,6 +7,7 @@ import type { Scope, Tx } from "@/lib/platform/ctx";
 import { Refusal } from "@/lib/platform/errors";
 import { type Actor, parseInput } from "@/lib/platform/operation";
 import { fenced, inlineCode, visible } from "@/lib/platform/text";
+import { isOwn, OwnInput } from "./own-tools";
 import { About, type ActiveRun, kindOf } from "./run";
 import { TEXTS } from "./texts";
 import { lockThread, resume } from "./threads";
@@ -41,6 +42,7 @@ const Payload = z.object({
 export const approvalNeed: NeedKind<z.infer<typeof Payload>> = {
   name: "approval",
   payload: Payload,
+  endsWithRun: true,
   hold: lockThread,
   show({ about, tool, input, action, reason, standing }, locale) {
     const t = TEXTS[locale].approval;
@@ -57,7 +59,7 @@ export const approvalNeed: NeedKind<z.infer<typeof Payload>> = {
   },
   async settle(tx, user, { payload: { thread, tool, standing } }, answer) {
     if (answer !== "expired" && answer.edit !== undefined) {
-      const schema = toolsOfKind(tx, thread.kind).find(({ name }) => name === tool)?.input;
+      const schema = isOwn(tx, tool) ? OwnInput : toolsOfKind(tx, thread.kind).find(({ name }) => name === tool)?.input;
       if (answer.option !== APPROVE || !schema)
         throw new Refusal("invalid_input", "edit: it goes only with option 1.", "修改后的内容只能批准这一次。");
       parseInput(schema, answer.edit);

@@ -1,9 +1,9 @@
 import { withdraw } from "@/lib/core/needs/needs";
 import type { Tx } from "@/lib/platform/ctx";
+import { Prisma } from "@/lib/platform/db/generated/client";
 import { wake } from "@/lib/platform/jobs/wake";
 import type { Actor } from "@/lib/platform/operation";
 import { storableDeep } from "@/lib/platform/text";
-import { approvalNeed } from "./approval";
 import { uncertainStep } from "./journal";
 import { LIMITS_JOB, limitNamed } from "./limits";
 import { abandonSteps } from "./meter";
@@ -15,7 +15,8 @@ import { hasUnread, resume, type ThreadRef, threadOfRun, wakeThread } from "./th
 
 /** An ended run's approval is withdrawn, and a call whose outcome it never learnt is put to the person. */
 async function leaveNothingOpen(tx: Tx, user: Actor, run: RunRef): Promise<void> {
-  await withdraw(tx, user.id, { subject: run.threadId, kind: approvalNeed.name }, TEXTS[user.locale].withdrawn.ended);
+  const kinds = tx.seams.needKinds.flatMap(({ name, endsWithRun }) => (endsWithRun ? name : []));
+  await withdraw(tx, user.id, { subject: run.threadId, kind: { in: kinds } }, TEXTS[user.locale].withdrawn.ended);
   const step = await uncertainStep(tx, run);
   if (step) await askWhether(tx, user, step);
 }
@@ -71,6 +72,7 @@ export async function stopRun(tx: Tx, user: Actor, thread: ThreadRef): Promise<b
 
 /** Deletes a thread whose run has ended. Its steps keep their costs, and lose their text. */
 export async function dropThread(tx: Tx, userId: string, threadId: string): Promise<void> {
-  await tx.db.step.updateMany({ where: { userId, run: { threadId } }, data: { intent: null, result: null } });
+  const data = { intent: null, result: null, cause: Prisma.DbNull };
+  await tx.db.step.updateMany({ where: { userId, run: { threadId } }, data });
   await tx.db.thread.deleteMany({ where: { id: threadId, userId } });
 }

@@ -4,6 +4,7 @@ import type { Actor } from "@/lib/platform/operation";
 import { type Leaving, turn } from "./lifecycle";
 import type { ActiveRun, RunKind } from "./run";
 import { decideReconnect, type Tally } from "./tally";
+import type { Tool } from "./tool";
 import { type Body, type Entry, entryOf, stored } from "./transcript";
 
 /** A copy of what is committed, so that a step need not read it back. Fields are replaced, never changed in place. */
@@ -12,6 +13,8 @@ export type Memory = {
   entries: Entry[];
   compacted: number;
   loaded: string[];
+  /** The user's own tools among those, as they were when its last model call was planned. */
+  own?: Tool[];
   tally: Tally;
   steps: number;
   /** Characters of a tool's output that the model has room for. */
@@ -41,7 +44,8 @@ export type Piece = {
 };
 
 const HALTED = "RunHalted";
-const FOREIGN_KEY = "P2003";
+/** A foreign key, and a unique one. */
+const BROKEN_KEYS = ["P2003", "P2002"];
 
 function halted(): Error {
   return Object.assign(new Error("the run was stopped"), { name: HALTED });
@@ -74,10 +78,10 @@ export async function commit<T>(piece: Piece, body: (tx: Tx) => Promise<T>): Pro
     });
   } catch (error) {
     piece.memory = before;
-    // Deleting a rule takes the thread of its stopped run too, so the body can fail before the stop is seen.
+    // A stopped run's thread may since have been deleted or compacted, so the body can fail before the stop is seen.
     const gone =
-      (error as { code?: string }).code === FOREIGN_KEY &&
-      (await piece.ctx.db.run.count({ where: { id: before.run.id } })) === 0;
+      BROKEN_KEYS.includes((error as { code?: string }).code ?? "") &&
+      (await piece.ctx.db.run.count({ where: { id: before.run.id, state: "running" } })) === 0;
     throw gone ? halted() : error;
   }
 }

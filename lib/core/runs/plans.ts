@@ -1,11 +1,14 @@
 import { estimateTokens } from "@/lib/adapters/models/tokens";
-import type { Tx } from "@/lib/platform/ctx";
+import type { Scope, Tx } from "@/lib/platform/ctx";
+import { planByHand } from "./by-hand";
 import { compactionPlan } from "./compaction";
 import { note, withoutNotes } from "./markup";
 import { lockModel, type ProvidedModel } from "./model";
-import { append, leave, type Piece } from "./piece";
+import { ownTools } from "./own-tools";
+import { append, leave, type Memory, type Piece } from "./piece";
 import type { Plan } from "./plan";
 import { IMAGE_TOKENS, imagesOf, newestImages, turnsOf } from "./request";
+import type { RunKind } from "./run";
 import { PREVIEW_LENGTH } from "./tool";
 import { listedTools } from "./toolbox";
 import { type Entry, visible } from "./transcript";
@@ -14,21 +17,46 @@ import { fairCap, roomFor, toCompact, tokensOf } from "./window";
 
 const CUT_OFF = "Your reply hit the output limit, and its tool calls were dropped. Do it in smaller pieces.";
 
-function answerPlan(
-  piece: Piece,
+/** What a request holds, and how much it may. Sizes are in tokens. */
+export type Layout = {
+  shown: Entry[];
+  /** Whether the model is shown images, and which. */
+  sees: boolean;
+  images: string[];
+  system: number;
+  tools: number;
+  /** What the window leaves for history. */
+  room: number;
+  /** History past this is compacted. */
+  history: number;
+};
+
+export function layoutOf(
+  scope: Scope,
+  kind: RunKind,
+  memory: Pick<Memory, "run" | "entries" | "compacted" | "loaded" | "own" | "tally">,
   model: ProvidedModel,
-  shown: Entry[],
-  size: { fixed: number; room: number },
-  images: string[],
-): Plan {
+): Layout {
+  const { run, entries, compacted, tally } = memory;
+  const shown = visible(entries, compacted, kind.keepsFirstInput);
+  const sees = !tally.blind && (model.spec.vision ?? !run.pins.models.vision);
+  const system = estimateTokens(run.pins.system);
+  const tools = listedTools(scope, memory).tokens;
+  const window = Math.min(model.contextTokens, tally.window ?? Infinity);
+  const room = roomFor(window, system + tools, model.spec.maxOutputTokens);
+  const history = Math.min(room, kind.historyTokens ?? Infinity);
+  return { shown, sees, images: sees ? newestImages(run, shown) : [], system, tools, room, history };
+}
+
+function answerPlan(piece: Piece, model: ProvidedModel, { shown, images, system, tools, room }: Layout): Plan {
   const cap = fairCap(
     shown.map(({ tokens }) => tokens),
-    size.room,
+    room,
   );
   return {
     kind: "model",
     model,
-    inputTokens: size.fixed + Math.min(tokensOf(shown), size.room) + images.length * IMAGE_TOKENS,
+    inputTokens: system + tools + Math.min(tokensOf(shown), room) + images.length * IMAGE_TOKENS,
     request: async () => ({
       system: piece.memory.run.pins.system,
       tools: listedTools(piece.ctx, piece.memory).specs,
@@ -52,13 +80,15 @@ function answerPlan(
 
 /** The next call: describe new images, compact history, or take the thread's next turn. Null if the provider is gone. */
 export async function planCall(tx: Tx, piece: Piece): Promise<Plan | null> {
-  const { run, entries, compacted, tally } = piece.memory;
+  const { run, entries, tally } = piece.memory;
   const { main, fallback, vision } = run.pins.models;
   const model = await lockModel(tx, run.userId, (tally.onFallback && fallback) || main);
   if (!model) return null;
-  const shown = visible(entries, compacted, piece.kind.keepsFirstInput);
+  piece.memory.own = await ownTools(tx, run, piece.memory.loaded);
+  const layout = layoutOf(tx, piece.kind, piece.memory, model);
+  if (tally.compacting) return planByHand(tx, piece, model, layout);
+  const { shown, sees, room, history } = layout;
 
-  const sees = !tally.blind && (model.spec.vision ?? !vision);
   const unseen = entries.slice(
     entries.findLastIndex(({ key, body }) => body.role === "assistant" || key.startsWith(DESCRIBED)) + 1,
   );
@@ -72,10 +102,8 @@ export async function planCall(tx: Tx, piece: Piece): Promise<Plan | null> {
     return visionPlan(piece, describer, newestImages(run, unseen), asked?.body.text ?? "");
   }
 
-  const fixed = estimateTokens(run.pins.system) + listedTools(tx, piece.memory).tokens;
-  const room = roomFor(Math.min(model.contextTokens, tally.window ?? Infinity), fixed, model.spec.maxOutputTokens);
   piece.memory.room = Math.min(PREVIEW_LENGTH, Math.max(Math.floor(room / 2), 1_000));
-  const head = toCompact(shown, Math.min(room, piece.kind.historyTokens ?? Infinity), piece.kind.keepsFirstInput);
+  const head = toCompact(shown, history, piece.kind.keepsFirstInput);
   if (head.length > 0) return compactionPlan(piece, model, head, room);
-  return answerPlan(piece, model, shown, { fixed, room }, sees ? newestImages(run, shown) : []);
+  return answerPlan(piece, model, layout);
 }

@@ -16,7 +16,7 @@ import type { Words } from "@/lib/platform/i18n";
 import { isLeaseLost } from "@/lib/platform/jobs/lease";
 import { clip, storable, storableDeep } from "@/lib/platform/text";
 import { traced } from "@/lib/platform/trace";
-import { causeOf } from "./cause";
+import { causeOf, withQuote } from "./cause";
 import { mirrorJournal } from "./journal";
 import { type Judgement, judge, movedOn, release, standingOf } from "./judge";
 import { data, inert, note } from "./markup";
@@ -132,7 +132,8 @@ function holding(piece: Piece, begun: Begun, { hold }: Held): Waiting {
 /** Adds another program's own words on a failure, as data. */
 function quoting(done: Done, quote: string | undefined): Done {
   if (!quote || done.state === "ok") return done;
-  return { ...done, output: { ...done.output, text: `${done.output.text}\n${data(quote)}`, tainting: true } };
+  const cause = done.cause && withQuote(done.cause, quote);
+  return { ...done, cause, output: { ...done.output, text: `${done.output.text}\n${data(quote)}`, tainting: true } };
 }
 
 async function execute(

@@ -4,6 +4,7 @@ import type { ToolSpec } from "@/lib/adapters/models/types";
 import { allows } from "@/lib/core/agents/tool-lists";
 import type { Ctx, Scope } from "@/lib/platform/ctx";
 import { type Actor, NoInput, type Procedure, procedure } from "@/lib/platform/operation";
+import { describeMatch, familyNames, listOwn, ownTools, searchOwn } from "./own-tools";
 import type { ActiveRun, Pins } from "./run";
 import { type Briefing, defineTool, type Guide, type Tool } from "./tool";
 import type { Effect, Permissions } from "./verdict";
@@ -13,14 +14,16 @@ const specs = new WeakMap<Tool, { spec: ToolSpec; tokens: number }>();
 function specOf(tool: Tool): { spec: ToolSpec; tokens: number } {
   const known = specs.get(tool);
   if (known) return known;
-  const parameters = z.toJSONSchema(tool.input, {
-    io: "input",
-    // Bounds are checked when the call comes, and would cost tokens in every request.
-    override: ({ jsonSchema }) => {
-      for (const bound of ["minimum", "maximum", "exclusiveMinimum", "minLength", "maxLength"])
-        delete jsonSchema[bound];
-    },
-  });
+  const parameters =
+    tool.parameters ??
+    z.toJSONSchema(tool.input, {
+      io: "input",
+      // Bounds are checked when the call comes, and would cost tokens in every request.
+      override: ({ jsonSchema }) => {
+        for (const bound of ["minimum", "maximum", "exclusiveMinimum", "minLength", "maxLength"])
+          delete jsonSchema[bound];
+      },
+    });
   const spec = { name: tool.name, description: tool.description, parameters };
   const made = { spec, tokens: estimateTokens(JSON.stringify(spec)) };
   specs.set(tool, made);
@@ -71,7 +74,7 @@ export function toolsFor(
     ({ personal, notInherited }) => !(personal && pins.group) && !(notInherited && pins.inherited),
   );
   const loadable = tools.filter((tool) => tool.onDemand?.includes(kind) && offered(pins, tool));
-  const more = [...loadable, ...guidesFor(scope, pins, tools)].map(({ name }) => name);
+  const more = [...[...loadable, ...guidesFor(scope, pins, tools)].map(({ name }) => name), ...familyNames(pins)];
   const folders = pins.folders.map(
     ({ name, access }) => `@${name}/ (${access === "write" ? "writable" : "read-only"})`,
   );
@@ -89,20 +92,28 @@ export function toolsFor(
   return { tools: tools.map(({ name }) => name), system: [system, ...lines.filter(Boolean)].join("\n") };
 }
 
-/** The tools that the next request lists. */
+/** The on-demand tools that a run starts with. */
+export function loadedAtStart(thread: { loaded: string[] }, { pins }: ActiveRun): string[] {
+  return [...new Set([...thread.loaded, ...(pins.loads ?? [])])];
+}
+
+/** The tools that the next request lists. `own` are the `ownTools` among those loaded. */
 export function listedTools(
   scope: Scope,
-  { run, loaded }: { run: ActiveRun; loaded: string[] },
+  { run, loaded, own = [] }: { run: ActiveRun; loaded: string[]; own?: Tool[] },
 ): { specs: ToolSpec[]; tokens: number } {
   const listed = pinnedTools(scope, run)
     .filter(({ name, onDemand, unlisted }) => !(unlisted || onDemand?.includes(run.kind)) || loaded.includes(name))
+    .concat(own)
     .filter((tool) => offered(run.pins, tool))
     .map(specOf);
   return { specs: listed.map(({ spec }) => spec), tokens: listed.reduce((sum, { tokens }) => sum + tokens, 0) };
 }
 
+const wordsOf = (query: string): string[] => query.toLowerCase().match(/[a-z0-9_]{3,}/g) ?? [];
+
 function matching<Item extends { name: string; description: string }>(items: Item[], query: string): Item[] {
-  const words: string[] = query.toLowerCase().match(/[a-z0-9_]{3,}/g) ?? [];
+  const words = wordsOf(query);
   const named = items.filter(({ name }) => words.includes(name));
   if (named.length > 0) return named;
   const score = ({ name, description }: Item): number =>
@@ -123,21 +134,33 @@ export const toolSearch: Tool = defineTool({
     const pinned = pinnedTools(ctx, run);
     const tools = pinned.filter((tool) => tool.onDemand?.includes(run.kind) && offered(run.pins, tool));
     const all = [...tools, ...guidesFor(ctx, run.pins, pinned)];
-    const found = matching(all, query);
-    if (found.length === 0)
-      return `Nothing matches. There are:\n${all.map(({ name, description }) => `${name}: ${description}`).join("\n")}`;
+    const own = await searchOwn(ctx, run, query);
+    const found = matching(all, query).filter(({ name }) => !own.named || wordsOf(query).includes(name));
+    if (found.length + own.found.length + own.others.length === 0) {
+      const families = familyNames(run.pins).map((name) => `${name}: search for this to list its tools.`);
+      const lines = [...all.map(({ name, description }) => `${name}: ${description}`), ...families];
+      return `Nothing matches. There are:\n${lines.join("\n")}`;
+    }
+    const briefed = async (tool: Tool): Promise<string | undefined> => (await tool.briefing?.(ctx, user))?.(run.pins);
     const loaded = async (tool: Tool): Promise<string> =>
-      [`Loaded ${tool.name}: ${tool.description}`, (await tool.briefing?.(ctx, user))?.(run.pins)]
-        .filter(Boolean)
-        .join("\n");
-    const text = (await Promise.all(found.map((item) => ("text" in item ? item.text : loaded(item))))).join("\n\n");
-    return { text, loads: found.flatMap((item) => ("text" in item ? (item.loads ?? []) : item.name)) };
+      [`Loaded ${tool.name}: ${tool.description}`, await briefed(tool)].filter(Boolean).join("\n");
+    const texts = await Promise.all(found.map((item) => ("text" in item ? item.text : loaded(item))));
+    const names = own.found.map(({ name }) => name);
+    const briefings = new Set(await Promise.all((await ownTools(ctx, run, names)).map(briefed)));
+    const outside = [...describeMatch(own), ...briefings].filter(Boolean);
+    return {
+      text: [...texts, ...outside].join("\n\n"),
+      loads: [...found.flatMap((item) => ("text" in item ? (item.loads ?? []) : item.name)), ...names],
+      tainting: outside.length > 0,
+    };
   },
 });
 
 /** The tools that an allow or ask list can name. */
-export const listTools: Procedure<object, { name: string; effect: Effect }[]> = procedure(NoInput, async (scope) =>
-  availableTools(scope)
-    .filter(({ essential }) => !essential)
-    .map(({ name, effect }) => ({ name, effect })),
+export const listTools: Procedure<object, { name: string; effect: Effect }[]> = procedure(
+  NoInput,
+  async (scope, user) =>
+    [...availableTools(scope).filter(({ essential }) => !essential), ...(await listOwn(scope, user.id))].map(
+      ({ name, effect }) => ({ name, effect }),
+    ),
 );

@@ -22,6 +22,7 @@ export const NOT_EXPORTED: Record<string, string> = {
   Embedding: "made again from the texts",
   Interpreter: "names a process",
   Job: "the engine's own",
+  McpQuestion: "a server's state for a question that is a Need",
   Pulse: "a counter",
   Receipt: "sealed copies of answers",
   StoredFile: "exported as files",
