@@ -124,7 +124,7 @@ test("Enter sends, but not inside a composition nor on a touch keyboard", async 
   await expect(chat.messages).toHaveText([/你好\s+there/, /^ok/]);
 
   await chat.box.fill("/");
-  await expect(page.getByRole("listbox").getByRole("option")).toHaveCount(6);
+  await expect(page.getByRole("listbox").getByRole("option")).toHaveCount(7);
   await expectAccessible(page);
   await page.keyboard.press("ArrowUp");
   await page.keyboard.press("Enter");

@@ -53,6 +53,7 @@ export const chat = catalogue(
       remind: "Set a reminder: in 20 minutes tea",
       stop: "Stop this reply, a task (3) or a rule (R3)",
       new: "Start a new topic",
+      compact: "Summarise earlier messages",
       help: "See what Errand can do",
     },
     steps: {
@@ -214,6 +215,7 @@ export const chat = catalogue(
       remind: "设个提醒，如：明天下午3点 开会",
       stop: "停止回复、任务（3）或规则（R3）",
       new: "开始新对话",
+      compact: "把较早的消息写成摘要",
       help: "看看 Errand 能做什么",
     },
     steps: {

@@ -4,6 +4,7 @@ export const workbench = catalogue(
   {
     side: {
       title: "Side chat",
+      unread: "Side chat, with something new",
       fold: "Fold away",
       close: "Close and delete",
       confirm: "Closing deletes this side chat and its draft for good. To keep them, fold it away.",
@@ -17,7 +18,6 @@ export const workbench = catalogue(
     inboxKeys: "<key>j</key> <key>k</key> move, <key>→</key> reaches the answers, <key>?</key> lists every key",
     palette: {
       title: "Command palette",
-      opener: "Go to…",
       placeholder: "Page, conversation or command",
       results: "Results",
       loading: "Loading…",
@@ -71,6 +71,7 @@ export const workbench = catalogue(
   {
     side: {
       title: "侧边对话",
+      unread: "侧边对话，有新消息",
       fold: "收起",
       close: "关闭并删除",
       confirm: "关闭后，这个侧边对话和它的草稿会被永久删除。想留着的话，收起就好。",
@@ -84,7 +85,6 @@ export const workbench = catalogue(
     inboxKeys: "<key>j</key> <key>k</key> 上下移动，<key>→</key> 选择回答，<key>?</key> 查看全部快捷键",
     palette: {
       title: "命令面板",
-      opener: "前往…",
       placeholder: "页面、对话或命令",
       results: "结果",
       loading: "正在加载…",

@@ -1,19 +1,22 @@
 "use client";
 
-import { AlarmClock, CalendarDays, Inbox, ListChecks, MessageCircle, Settings2 } from "lucide-react";
+import { AlarmClock, CalendarDays, Command, Inbox, ListChecks, MessageCircle, Settings2 } from "lucide-react";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { Palette, type View } from "@/app/_palette/palette";
 import { Avatar } from "./avatar";
+import { IconButton } from "./button";
 import { cx } from "./cx";
 import { useKeyboardRoom } from "./keyboard";
 import { Logo } from "./logo";
 import { SearchLink } from "./search-link";
-import { useShortcuts } from "./shortcuts";
+import { useChord, useShortcuts } from "./shortcuts";
 
 type Agent = { id: string; name: string };
 type Nav = { agents: Agent[]; needCount: number };
+type Opener = { onPalette(): void };
 
 function chatPath({ id }: Agent): string {
   return `/chat/${encodeURIComponent(id)}`;
@@ -45,8 +48,10 @@ function Badge({ count, className }: { count: number; className: string }): Reac
 const ROW =
   "flex min-h-11 shrink-0 items-center gap-2.5 rounded-control px-2.5 text-sm font-medium text-muted transition-colors hover:bg-fill hover:text-ink aria-[current]:bg-raised aria-[current]:text-ink aria-[current]:shadow-lift desk:min-h-9 [&>svg]:mx-0.75 [&>svg]:size-4.5";
 
-function Sidebar({ agents, needCount, userName }: Nav & { userName: string }): ReactNode {
+function Sidebar({ agents, needCount, userName, onPalette }: Nav & Opener & { userName: string }): ReactNode {
   const t = useTranslations("common.nav");
+  const palette = useTranslations("workbench.palette");
+  const chord = useChord("K");
   return (
     <nav
       aria-label={t("label")}
@@ -82,7 +87,20 @@ function Sidebar({ agents, needCount, userName }: Nav & { userName: string }): R
           <Badge count={needCount} className="ms-auto" />
         </NavLink>
       )}
-      <NavLink href="/settings" className={cx(ROW, "mt-auto")}>
+      <button
+        type="button"
+        aria-haspopup="dialog"
+        aria-keyshortcuts={chord.name}
+        onClick={onPalette}
+        className={cx(ROW, "mt-auto")}
+      >
+        <Command />
+        {palette("title")}
+        <span aria-hidden className="ms-auto hidden text-xs font-normal desk:block">
+          {chord.shown}
+        </span>
+      </button>
+      <NavLink href="/settings" className={ROW}>
         <Settings2 />
         <span className="shrink-0">{t("settings")}</span>
         <span aria-hidden className="ms-auto truncate text-xs font-normal text-muted">
@@ -97,8 +115,9 @@ const TAB =
   "flex h-12 w-[clamp(2.75rem,20vw-1.375rem,3.875rem)] flex-col items-center justify-center gap-0.5 rounded-full text-[0.6875rem]/3.5 font-medium text-muted transition-colors aria-[current]:bg-raised aria-[current]:text-accent aria-[current]:shadow-lift [&>svg]:size-5";
 
 /** Five tabs keep the centre, and the inbox comes and goes beside them, so nothing moves under a finger. */
-function Tabs({ agents, needCount }: Nav): ReactNode {
+function Tabs({ agents, needCount, onPalette }: Nav & Opener): ReactNode {
   const t = useTranslations("common.nav");
+  const palette = useTranslations("workbench.palette");
   const pathname = usePathname();
   const chats = agents.map(chatPath);
   const [lastChat, setLastChat] = useState("");
@@ -109,6 +128,9 @@ function Tabs({ agents, needCount }: Nav): ReactNode {
       aria-label={t("label")}
       className="sticky bottom-0 z-10 grid shrink-0 grid-cols-[1fr_auto_1fr] items-center bg-canvas pt-1.5 pb-[max(0.5rem,env(safe-area-inset-bottom))] md:hidden"
     >
+      <IconButton label={palette("title")} aria-haspopup="dialog" onClick={onPalette} className="justify-self-center">
+        <Command />
+      </IconButton>
       <div className="col-start-2 flex rounded-full bg-fill/70 p-0.75 dark:bg-sunken">
         <NavLink href={chats.includes(lastChat) ? lastChat : (chats[0] ?? "/")} className={TAB}>
           <MessageCircle />
@@ -154,7 +176,9 @@ export function Shell({
 }: Nav & { userName: string; demo: boolean; children: ReactNode }): ReactNode {
   const t = useTranslations("common");
   useKeyboardRoom();
-  useShortcuts(() => undefined);
+  const [view, setView] = useState<View | null>(null);
+  const togglePalette = (): void => setView(view ? null : "places");
+  useShortcuts(() => setView("keys"));
   return (
     <div data-shell className="flex min-h-dvh flex-col pt-[env(safe-area-inset-top)] md:ps-60">
       <a
@@ -163,12 +187,13 @@ export function Shell({
       >
         {t("nav.skip")}
       </a>
-      <Sidebar agents={agents} needCount={needCount} userName={userName} />
+      <Sidebar agents={agents} needCount={needCount} userName={userName} onPalette={togglePalette} />
       <main id="content" className="flex min-h-0 min-w-0 flex-1 flex-col">
         {demo && <p className="shrink-0 bg-warn-soft px-4 py-1.5 text-center text-xs text-warn">{t("demo")}</p>}
         {children}
       </main>
-      <Tabs agents={agents} needCount={needCount} />
+      <Tabs agents={agents} needCount={needCount} onPalette={togglePalette} />
+      {view && <Palette view={view} onView={setView} />}
     </div>
   );
 }

@@ -10,7 +10,9 @@ import type { Timeline } from "@/lib/features/chat/timeline";
 import { Conversations } from "./conversations";
 import { BLANK } from "./draft";
 import { Header } from "./header";
+import type { Side } from "./side-panel";
 import { type Setting, Talk, type TalkHandle } from "./talk";
+import { useSide } from "./use-side";
 import { Welcome } from "./welcome";
 
 type Props = {
@@ -22,6 +24,7 @@ type Props = {
   connected: boolean;
   /** The message that the address points at. */
   reach?: string;
+  side: Side | null;
   setting: Setting;
 };
 
@@ -39,27 +42,31 @@ function NoModel(): ReactNode {
   );
 }
 
-export function Chat({ timeline, agents, named, connected, reach, setting }: Props): ReactNode {
+export function Chat({ timeline, agents, named, connected, reach, side, setting }: Props): ReactNode {
   const { agent, items } = timeline;
   const conversationId = timeline.named?.id;
   const talk = useRef<TalkHandle>(null);
   const startAfresh = (): void => talk.current?.send({ ...BLANK, text: "/new" });
+  const aside = useSide({ agentId: agent.id, conversationId, talk }, side, setting);
   const tools = <></>;
 
   return (
     <Pane>
       <div className="flex min-h-0 flex-1">
         <div className="flex min-w-0 flex-1 flex-col">
-          <Header agent={agent} agents={agents} onNew={items.length > 0 ? startAfresh : undefined} />
+          <Header agent={agent} agents={agents} onNew={items.length > 0 ? startAfresh : undefined}>
+            {aside.button}
+          </Header>
           {named.length > 0 && <Conversations named={named} current={conversationId} />}
           <Talk
             ref={talk}
             {...setting}
             {...{ timeline, conversationId, reach, tools }}
             welcome={<Welcome onPick={(text) => talk.current?.add({ text })} />}
-            notice={!connected && <NoModel />}
+            notice={connected ? aside.problem : <NoModel />}
           />
         </div>
+        {aside.panel}
       </div>
     </Pane>
   );

@@ -1,7 +1,7 @@
 import { useTranslations } from "next-intl";
 import { type ComponentProps, type KeyboardEvent, type ReactNode, useId, useState } from "react";
 
-const NAMES = ["tasks", "needs", "remind", "stop", "new", "help"] as const;
+const NAMES = ["tasks", "needs", "remind", "stop", "new", "compact", "help"] as const;
 
 /** A command or a template. One that `takesMore` is only filled in, for the person to go on. */
 export type Slash = { name: string; description: string; takesMore: boolean };

@@ -12,7 +12,7 @@ import { useStop, type Working } from "./use-stop";
 /** Adds to what is being written, and never replaces it. */
 export type ComposerHandle = { add(more: Partial<Draft>): void };
 
-function onTouchScreen(): boolean {
+export function onTouchScreen(): boolean {
   return matchMedia("(pointer: coarse)").matches;
 }
 

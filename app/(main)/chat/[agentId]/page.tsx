@@ -1,18 +1,16 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { load, requireUser } from "@/app/_server/page";
+import { load } from "@/app/_server/page";
 import { getAgent, listAgents } from "@/lib/core/agents/agents";
 import { listProviders } from "@/lib/core/agents/providers";
 import { listConversations } from "@/lib/core/conversations/conversations";
-import { MESSAGE_LIMIT } from "@/lib/core/conversations/messages";
 import { getTimeline } from "@/lib/features/chat/timeline";
 import { Chat } from "./chat";
-
-const PAGE_SIZE = 40;
+import { extentOf, loadSetting, loadSide, type Query } from "./load";
 
 type Props = {
   params: Promise<{ agentId: string }>;
-  searchParams: Promise<{ c?: string | string[]; m?: string | string[]; count?: string | string[] }>;
+  searchParams: Promise<Query>;
 };
 
 export async function generateMetadata({ params }: Props): Promise<Metadata> {
@@ -21,17 +19,12 @@ export async function generateMetadata({ params }: Props): Promise<Metadata> {
 
 export default async function ChatPage({ params, searchParams }: Props): Promise<ReactNode> {
   const { agentId } = await params;
-  const { user } = await requireUser();
-  const { c, m, count } = await searchParams;
-  const reach = typeof m === "string" ? m.slice(0, 100) : undefined;
-  const conversationId = typeof c === "string" ? c.slice(0, 100) : undefined;
-  const [timeline, agents, providers, conversations] = await Promise.all([
-    load(getTimeline, {
-      agentId,
-      conversationId,
-      reach,
-      count: /^[1-9]\d{0,5}$/.test(String(count)) ? count : PAGE_SIZE,
-    }),
+  const query = await searchParams;
+  const { reach, count } = extentOf(query);
+  const conversationId = typeof query.c === "string" ? query.c.slice(0, 100) : undefined;
+  const [setting, timeline, agents, providers, conversations] = await Promise.all([
+    loadSetting(),
+    load(getTimeline, { agentId, conversationId, reach, count }),
     load(listAgents),
     load(listProviders, { limit: 1 }),
     load(listConversations, { limit: 200, named: true }),
@@ -44,7 +37,8 @@ export default async function ChatPage({ params, searchParams }: Props): Promise
       agents={agents.map(({ id, name }) => ({ id, name })).reverse()}
       connected={providers.length > 0}
       reach={reach}
-      setting={{ userId: user.id, pageSize: PAGE_SIZE, longest: MESSAGE_LIMIT, templates: [] }}
+      side={await loadSide(timeline, query)}
+      setting={setting}
     />
   );
 }
