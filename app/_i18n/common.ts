@@ -19,6 +19,7 @@ export const common = catalogue(
       search: "Search",
       tasks: "Tasks",
       rules: "Rules",
+      usage: "Usage",
       settings: "Settings",
     },
     status: {
@@ -87,6 +88,7 @@ export const common = catalogue(
       search: "搜索",
       tasks: "任务",
       rules: "规则",
+      usage: "用量",
       settings: "设置",
     },
     status: {

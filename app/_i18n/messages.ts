@@ -2,9 +2,11 @@ import type { Locale } from "@/lib/platform/i18n";
 import { auth } from "./auth";
 import { backups } from "./backups";
 import { calendars } from "./calendars";
+import { callers } from "./callers";
 import { channels } from "./channels";
 import { chat } from "./chat";
 import { common } from "./common";
+import { context } from "./context";
 import { departure } from "./departure";
 import { deployment } from "./deployment";
 import { drafts } from "./drafts";
@@ -26,6 +28,7 @@ import { search } from "./search";
 import { settings } from "./settings";
 import { sources } from "./sources";
 import { tasks } from "./tasks";
+import { usage } from "./usage";
 import { workbench } from "./workbench";
 import { workloads } from "./workloads";
 
@@ -33,9 +36,11 @@ const AREAS = {
   auth,
   backups,
   calendars,
+  callers,
   channels,
   chat,
   common,
+  context,
   deployment,
   departure,
   drafts,
@@ -58,6 +63,7 @@ const AREAS = {
   sources,
   tasks,
   workbench,
+  usage,
   workloads,
 };
 

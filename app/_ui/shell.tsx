@@ -1,6 +1,15 @@
 "use client";
 
-import { AlarmClock, CalendarDays, Command, Inbox, ListChecks, MessageCircle, Settings2 } from "lucide-react";
+import {
+  AlarmClock,
+  CalendarDays,
+  ChartColumn,
+  Command,
+  Inbox,
+  ListChecks,
+  MessageCircle,
+  Settings2,
+} from "lucide-react";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
 import { useTranslations } from "next-intl";

@@ -20,7 +20,7 @@ export function overLimit({ most, minutes, what }: Limit, waitMs: number): Limit
     seconds < 60
       ? [`${seconds} s`, `${seconds} 秒`]
       : [`${Math.ceil(seconds / 60)} min`, `${Math.ceil(seconds / 60)} 分钟`];
-  const span = minutes === 1 ? "a minute" : `in ${minutes} minutes`;
+  const span = minutes === 1 ? "a minute" : minutes === 24 * 60 ? "a day" : `in ${minutes} minutes`;
   return new Limited(
     seconds,
     `Over the limit of ${most.toLocaleString("en")} ${what.en} ${span}. Try again in ${wait}.`,

@@ -83,7 +83,7 @@ export async function changePasswordAction(input: unknown): Answer {
   return act(changePassword, input);
 }
 
-export async function createTokenAction(input: unknown): Answer<{ id: string; token: string }> {
+export async function createTokenAction(input: unknown): Answer<{ id: string; token: string; reach: string }> {
   return act(createToken, input);
 }
 

@@ -4,6 +4,7 @@ import {
   Brain,
   CalendarDays,
   CalendarSync,
+  ChartColumn,
   ChevronRight,
   CircleUser,
   Cpu,
@@ -126,6 +127,13 @@ export default async function SettingsIndex(): Promise<ReactNode> {
               trailing={<ChevronRight className="size-4" />}
             />
           ))}
+        <Row
+          href="/usage"
+          title={t("usage.title")}
+          detail={t("usage.summary")}
+          leading={<Tile icon={ChartColumn} />}
+          trailing={<ChevronRight className="size-4" />}
+        />
       </List>
     </Page>
   );

@@ -1,4 +1,4 @@
-// Guesses at secrets are counted in the database, so that every instance sees them.
+// Guesses at secrets, and what outside agents make, are counted in the database, so that every instance sees them.
 import { later } from "@/lib/platform/clock";
 import type { Ctx, Scope, Tx } from "@/lib/platform/ctx";
 import { attempt, transact } from "@/lib/platform/db/transact";
@@ -29,7 +29,8 @@ const PRUNE_EVERY_MS = 24 * 3_600_000;
 /** Hashed, since people type passwords into the name field. */
 const keyOf = (name: string, subject: string): string => `${name}:${digest(subject)}`;
 
-async function count(scope: Scope, limit: Limit, subject: string): Promise<void> {
+/** Counts one more for a subject, and refuses if it is one too many. */
+export async function countUse(scope: Scope, limit: Limit, subject: string): Promise<void> {
   const now = scope.clock.now();
   const [row] = await scope.db.$queryRaw<{ count: number; resetAt: Date }[]>`
     INSERT INTO "Throttle" AS t ("key", "count", "resetAt")
@@ -47,7 +48,7 @@ function liveRow(scope: Scope, key: string): Promise<{ count: number; resetAt: D
 
 /** Counts a guess that is known to be wrong, and refuses if it is one too many. */
 export function countWrong(ctx: Ctx, limit: Limit, peer: string | null): Promise<void> {
-  return count(ctx, limit, networkOf(peer));
+  return countUse(ctx, limit, networkOf(peer));
 }
 
 /** Refuses as `countWrong` would, without counting. */
@@ -70,7 +71,7 @@ export async function throttled<T>(
   const counts: [Limit, string][] = peer === null ? [] : [[PER_PEER, networkOf(peer)]];
   if (target !== null && !(known && (await liveRow(ctx, known)))) counts.push([PER_TARGET, target]);
   await transact(ctx, "chat", async (tx) => {
-    for (const [limit, subject] of counts) await count(tx, limit, subject);
+    for (const [limit, subject] of counts) await countUse(tx, limit, subject);
   });
   const result = await guess();
   if (result === null) return null;
@@ -91,7 +92,7 @@ export async function throttled<T>(
 
 /** Counts a guess inside a transaction, by someone who has no address, such as a bot's sender. False past their limit. */
 export async function mayGuess(tx: Tx, guesser: string): Promise<boolean> {
-  return !isRefusal(await attempt(tx, () => count(tx, PER_PEER, `guesser:${guesser}`)));
+  return !isRefusal(await attempt(tx, () => countUse(tx, PER_PEER, `guesser:${guesser}`)));
 }
 
 export const pruneThrottle: Job = {

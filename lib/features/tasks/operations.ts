@@ -30,15 +30,20 @@ async function termsOf(
   return { caller, level: "workspace", budgetUsd: Math.min(asked, (await settingsOf(tx, id)).taskBudgetUsd) };
 }
 
-export const startTask: Command<{ agentId: string; title: string; goal: string; budgetUsd?: number }, Task> = command(
-  z.object({ agentId: Id, title: Title, goal: Words, budgetUsd: BudgetUsd.optional() }),
-  async (tx, user, input) => {
-    const { id: conversationId } = await webConversation(tx, user.id, input.agentId);
-    const terms = await termsOf(tx, user, input.budgetUsd);
-    // A repeated request never gets here: its Idempotency-Key has a receipt.
-    return taskOf(tx, await openTask(tx, user, { ...input, ...terms, conversationId, key: `request:${newId()}` }));
-  },
-);
+export type TaskDraft = { agentId: string; title: string; goal: string; budgetUsd?: number };
+export const TaskDraft = z.object({
+  agentId: Id,
+  title: Title,
+  goal: Words,
+  budgetUsd: BudgetUsd.optional(),
+}) satisfies z.ZodType<TaskDraft>;
+
+export const startTask: Command<TaskDraft, Task> = command(TaskDraft, async (tx, user, input) => {
+  const { id: conversationId } = await webConversation(tx, user.id, input.agentId);
+  const terms = await termsOf(tx, user, input.budgetUsd);
+  // A repeated request never gets here: its Idempotency-Key has a receipt.
+  return taskOf(tx, await openTask(tx, user, { ...input, ...terms, conversationId, key: `request:${newId()}` }));
+});
 
 export const stopTask: Command<ById, Task> = command(ById, async (tx, user, where) => {
   const task = await requireTask(tx, user.id, where);

@@ -14,6 +14,7 @@ type Props = { rule: RuleDetails; place?: Conversation; origin: Origin | null };
 
 export function About({ rule, place, origin }: Props): ReactNode {
   const t = useTranslations("rules");
+  const outside = useTranslations("callers");
   const { description, note, next, timezone, mode, state, pages, files, model, memo, agentId } = rule;
   const linked = files.map((file) => ({ name: nameOf(file), size: file.size, url: fileUrl(agentId, file.path) }));
   return (
@@ -36,6 +37,12 @@ export function About({ rule, place, origin }: Props): ReactNode {
         <Fact label={t("destination")}>
           {place.name}
           {place.limit && state !== "ended" && <p className="text-xs text-muted">{place.limit}</p>}
+        </Fact>
+      )}
+      {rule.caller && (
+        <Fact label={outside("author")}>
+          {outside("outside", { caller: rule.caller })}
+          <p className="text-xs text-muted">{outside("adopt")}</p>
         </Fact>
       )}
       {pages.length > 0 && (

@@ -1,7 +1,9 @@
 import type { Metadata } from "next";
+import { headers } from "next/headers";
 import { getTranslations } from "next-intl/server";
 import type { ReactNode } from "react";
 import { load, requireUser } from "@/app/_server/page";
+import { originOf } from "@/app/_server/visitor";
 import { Fold } from "@/app/_ui/fold";
 import { Section } from "@/app/_ui/frame";
 import { getAccount } from "@/lib/core/accounts/sessions";
@@ -35,7 +37,7 @@ export default async function AccountPage(): Promise<ReactNode> {
         </div>
       </Fold>
       <Section title={t("tokens")} description={t("tokensLead")}>
-        <Tokens tokens={await load(listTokens, { limit: 200 })} />
+        <Tokens tokens={await load(listTokens, { limit: 200 })} mcpUrl={`${originOf(await headers())}/api/v1/mcp`} />
       </Section>
       <YourData account={account} />
     </SettingsPage>

@@ -4,7 +4,7 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Button } from "@/app/_ui/button";
 import { CopyButton } from "@/app/_ui/copy-button";
-import { Input } from "@/app/_ui/field";
+import { Input, Switch } from "@/app/_ui/field";
 import { Form } from "@/app/_ui/form";
 import { Notice } from "@/app/_ui/notice";
 import { List, Row } from "@/app/_ui/row";
@@ -12,14 +12,16 @@ import { Time } from "@/app/_ui/time";
 import type { ApiToken } from "@/lib/core/accounts/tokens";
 import { createTokenAction, revokeTokenAction } from "../actions";
 import { useShownOnce } from "../use-shown-once";
+import { Connect } from "./connect";
 
-export function Tokens({ tokens }: { tokens: ApiToken[] }): ReactNode {
+export function Tokens({ tokens, mcpUrl }: { tokens: ApiToken[]; mcpUrl: string }): ReactNode {
+  const mcp = useTranslations("callers");
   const t = useTranslations("settings.account");
   const { made, error, creating, revoking, submit, remove } = useShownOnce(createTokenAction, revokeTokenAction);
 
   return (
     <div className="flex flex-col gap-4">
-      <Form onSubmit={submit} className="flex gap-2">
+      <Form onSubmit={submit} className="grid grid-cols-[1fr_auto] gap-x-2 gap-y-3">
         <Input
           name="name"
           required
@@ -28,9 +30,12 @@ export function Tokens({ tokens }: { tokens: ApiToken[] }): ReactNode {
           aria-label={t("tokenName")}
           placeholder={t("tokenExample")}
         />
-        <Button type="submit" pending={creating} className="shrink-0">
+        <Button type="submit" pending={creating}>
           {t("create")}
         </Button>
+        <div className="col-span-2">
+          <Switch name="reach" value="mcp" label={mcp("only")} hint={mcp("onlyHint")} />
+        </div>
       </Form>
       {error && <Notice tone="danger">{error}</Notice>}
       {made && (
@@ -39,16 +44,20 @@ export function Tokens({ tokens }: { tokens: ApiToken[] }): ReactNode {
           <code className="mt-1 block font-mono text-xs break-all select-all">{made.token}</code>
         </Notice>
       )}
+      <Connect url={mcpUrl} token={made?.reach === "mcp" ? made.token : undefined} />
       {tokens.length > 0 && (
         <List>
-          {tokens.map(({ id, name, lastUsedAt }) => (
+          {tokens.map(({ id, name, reach, lastUsedAt }) => (
             <Row
               key={id}
               title={name}
               detail={
-                <span>
-                  {t(lastUsedAt ? "lastUsed" : "neverUsed")} {lastUsedAt && <Time at={lastUsedAt} />}
-                </span>
+                <>
+                  <span>{mcp(`reach.${reach}`)}</span>
+                  <span>
+                    {t(lastUsedAt ? "lastUsed" : "neverUsed")} {lastUsedAt && <Time at={lastUsedAt} />}
+                  </span>
+                </>
               }
               trailing={
                 <Button

@@ -23,7 +23,8 @@ function Bubble({ children }: { children: string }): ReactNode {
   );
 }
 
-function Request({ task: { origin, goal, agentId } }: { task: TaskDetails }): ReactNode {
+function Request({ task: { origin, goal, agentId, caller } }: { task: TaskDetails }): ReactNode {
+  const outside = useTranslations("callers");
   const t = useTranslations("tasks");
   return (
     <div className="flex flex-col">
@@ -44,6 +45,7 @@ function Request({ task: { origin, goal, agentId } }: { task: TaskDetails }): Re
           )}
         </div>
       )}
+      {caller && <p className="text-sm text-muted">{outside("handed", { caller })}</p>}
       <Fold summary={t("goal")} open={goal.length <= SHORT_GOAL}>
         <p className="ps-5 text-sm whitespace-pre-wrap text-muted">{goal}</p>
       </Fold>

@@ -1,0 +1,36 @@
+import { catalogue } from "./catalogue";
+
+export const callers = catalogue(
+  {
+    only: "Only for MCP",
+    onlyHint: "For another agent or an editor. It cannot answer or approve anything, or reach the rest of the API.",
+    reach: { all: "Whole API", mcp: "Only MCP" },
+    connect: "Connect another agent or an editor",
+    how: "Over MCP it can hand Errand a task, check on it, make a rule, or ask you a question. Create a token that is only for MCP, and name it after that agent: Errand uses the name to say who asks.",
+    trust: "Its tasks can read what your agent can, memories too, and it sees their results.",
+    address: "Address (Streamable HTTP)",
+    config: "Most clients take these settings",
+    copyAddress: "Copy the address",
+    copyConfig: "Copy the settings",
+    handed: "Handed over by {caller}, an outside agent",
+    author: "Written by",
+    outside: "{caller}, an outside agent",
+    adopt: "It becomes yours if you reword it.",
+  },
+  {
+    only: "仅用于 MCP",
+    onlyHint: "给其他 AI 助手或编辑器用。它不能替你回答或批准，也不能调用其他 API。",
+    reach: { all: "全部 API", mcp: "仅 MCP" },
+    connect: "连接其他 AI 助手或编辑器",
+    how: "通过 MCP，它可以把任务交给 Errand、查看进展、新建规则，或者向你提问。请创建一个仅用于 MCP 的令牌，并用它的名字命名，Errand 会用这个名字告诉你是谁在问。",
+    trust: "它交来的任务能读到你的助手能读的内容，包括记忆，任务的结果它也能看到。",
+    address: "地址（Streamable HTTP）",
+    config: "多数客户端可以直接使用这段配置",
+    copyAddress: "复制地址",
+    copyConfig: "复制配置",
+    handed: "由外部助手 {caller} 交办",
+    author: "来源",
+    outside: "外部助手 {caller}",
+    adopt: "你改写内容之后，它就算你自己的规则。",
+  },
+);
