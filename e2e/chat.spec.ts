@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import type { Page } from "@playwright/test";
 import type { Stage } from "../tests/demo/stage";
 import { attempts, call, calls, fail, gate, report, say, slowly, stall } from "../tests/fakes/model";
+import { listOf } from "./conversation-list";
 import { test as base, expect, expectAccessible } from "./support";
 
 const PNG = Buffer.from(
@@ -298,11 +299,11 @@ test("a named conversation is switched to, shows its folder, and keeps its own m
   await stage.api("POST", `/conversations/${id}/folder`, { path: resolve("docs") });
   stage.model.chat("Only here", say("Kept apart."));
   await chat.open();
-  const choice = page.getByRole("combobox", { name: "Switch conversation" });
-  await choice.selectOption("Notes");
+  const choose = async (name: string) => (await listOf(page)).getByRole("link", { name }).click();
+  await choose("Notes");
   await expect(page.getByText(`Works in ${realpathSync("docs")}`)).toBeVisible();
   await chat.send("Only here");
   await expect(chat.saying("Kept apart.")).toBeVisible();
-  await choice.selectOption("Main chat");
+  await choose("Main chat");
   await expect(chat.messages).toHaveCount(0);
 });

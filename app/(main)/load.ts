@@ -52,14 +52,17 @@ export type Conversation = {
   limit: string | null;
 };
 
-/** Oldest first. */
+/** Oldest first, and named ones after the rest. */
 export async function loadConversations(): Promise<Conversation[]> {
-  const [t, nameOf, rows] = await Promise.all([
+  const [t, nameOf, usual, latest] = await Promise.all([
     getTranslations("channels"),
     loadPlaceNamer(),
+    load(listConversations, { limit: 200 }),
     load(listConversations, { limit: 200, named: true }),
   ]);
-  return rows.reverse().map((row) => {
+  // However many the web has, they must not crowd out the chat apps or an agent's main one.
+  const named = latest.filter(({ id, title }) => title && !usual.some((each) => each.id === id));
+  return [...usual.reverse(), ...named.reverse()].map((row) => {
     const { id, agentId, channel, group, closed } = row;
     const place = group ? t("group", { place: nameOf(row) }) : nameOf(row);
     const name = closed ? t("closed", { place }) : place;

@@ -4,10 +4,7 @@ export const chat = catalogue(
   {
     conversation: "Conversation",
     switchAgent: "Switch agent",
-    switchConversation: "Switch conversation",
-    mainConversation: "Main chat",
-    worksIn: "Works in {path}",
-    newTopic: "New topic",
+    older: "Read older messages",
     earlier: "Show earlier messages",
     latest: "Go to the latest message",
     you: "You",
@@ -166,10 +163,7 @@ export const chat = catalogue(
   {
     conversation: "对话",
     switchAgent: "切换助手",
-    switchConversation: "切换对话",
-    mainConversation: "主对话",
-    worksIn: "工作目录：{path}",
-    newTopic: "新对话",
+    older: "阅读更早的消息",
     earlier: "查看更早的消息",
     latest: "回到最新消息",
     you: "你",

@@ -7,6 +7,7 @@ import { channels } from "./channels";
 import { chat } from "./chat";
 import { common } from "./common";
 import { context } from "./context";
+import { conversations } from "./conversations";
 import { departure } from "./departure";
 import { deployment } from "./deployment";
 import { drafts } from "./drafts";
@@ -23,6 +24,7 @@ import { people } from "./people";
 import { permissions } from "./permissions";
 import { planner } from "./planner";
 import { preview } from "./preview";
+import { projects } from "./projects";
 import { rules } from "./rules";
 import { search } from "./search";
 import { settings } from "./settings";
@@ -40,6 +42,7 @@ const AREAS = {
   channels,
   chat,
   common,
+  conversations,
   context,
   deployment,
   departure,
@@ -57,6 +60,7 @@ const AREAS = {
   outbox,
   people,
   permissions,
+  projects,
   rules,
   search,
   settings,

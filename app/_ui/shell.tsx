@@ -23,7 +23,8 @@ import { Logo } from "./logo";
 import { SearchLink } from "./search-link";
 import { useChord, useShortcuts } from "./shortcuts";
 
-type Agent = { id: string; name: string };
+/** `news`: one of its web conversations holds a result, reminder or question that no page has shown. */
+type Agent = { id: string; name: string; news: boolean };
 type Nav = { agents: Agent[]; needCount: number };
 type Opener = { onPalette(): void };
 
@@ -54,6 +55,18 @@ function Badge({ count, className }: { count: number; className: string }): Reac
   );
 }
 
+function NewsDot({ className }: { className: string }): ReactNode {
+  const t = useTranslations("conversations");
+  return (
+    <span
+      data-news
+      aria-hidden
+      title={t("unread")}
+      className={cx("size-2 shrink-0 rounded-full bg-accent", className)}
+    />
+  );
+}
+
 const ROW =
   "flex min-h-11 shrink-0 items-center gap-2.5 rounded-control px-2.5 text-sm font-medium text-muted transition-colors hover:bg-fill hover:text-ink aria-[current]:bg-raised aria-[current]:text-ink aria-[current]:shadow-lift desk:min-h-9 [&>svg]:mx-0.75 [&>svg]:size-4.5";
 
@@ -75,11 +88,16 @@ function Sidebar({ agents, needCount, userName, onPalette }: Nav & Opener & { us
         <NavLink key={agent.id} href={chatPath(agent)} className={ROW}>
           <Avatar name={agent.name} size="sm" />
           <span className="truncate">{agent.name}</span>
+          {agent.news && <NewsDot className="ms-auto" />}
         </NavLink>
       ))}
       <NavLink href="/planner" className={cx(ROW, "mt-4")}>
         <CalendarDays />
         {t("planner")}
+      </NavLink>
+      <NavLink href="/projects" className={ROW}>
+        <FolderClosed />
+        {t("projects")}
       </NavLink>
       <NavLink href="/tasks" className={ROW}>
         <ListChecks />
@@ -129,6 +147,7 @@ function Tabs({ agents, needCount, onPalette }: Nav & Opener): ReactNode {
   const palette = useTranslations("workbench.palette");
   const pathname = usePathname();
   const chats = agents.map(chatPath);
+  const withNews = agents.find(({ news }) => news);
   const [lastChat, setLastChat] = useState("");
   if (pathname !== lastChat && chats.includes(pathname)) setLastChat(pathname);
   return (
@@ -141,7 +160,11 @@ function Tabs({ agents, needCount, onPalette }: Nav & Opener): ReactNode {
         <Command />
       </IconButton>
       <div className="col-start-2 flex rounded-full bg-fill/70 p-0.75 dark:bg-sunken">
-        <NavLink href={chats.includes(lastChat) ? lastChat : (chats[0] ?? "/")} className={TAB}>
+        <NavLink
+          href={withNews ? chatPath(withNews) : chats.includes(lastChat) ? lastChat : (chats[0] ?? "/")}
+          className={cx(TAB, "relative")}
+        >
+          {withNews && <NewsDot className="absolute start-1/2 top-1 ms-2" />}
           <MessageCircle />
           {t("chat")}
         </NavLink>

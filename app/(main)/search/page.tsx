@@ -42,7 +42,8 @@ async function Results({ q, kind, page }: { q: string; kind?: Kind; page: unknow
           {paged.items.map((hit) => {
             const { agentId, channel } = hit.details;
             const agent = agents.find(({ id }) => id === agentId)?.name;
-            const place = typeof channel === "string" ? placeOf({ channel, title: "" }) : undefined;
+            const place =
+              typeof channel === "string" ? placeOf({ channel, title: `${hit.details.conversation}` }) : undefined;
             return <HitRow key={hit.id} {...{ hit, q, agent, place }} />;
           })}
         </List>

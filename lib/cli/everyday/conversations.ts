@@ -18,6 +18,12 @@ async function find(client: Client, typed: string, { agent }: Whose): Promise<Co
   throw new CommandError("not_found", t(`There is no conversation ${typed}.`, `没有找到对话 ${typed}。`));
 }
 
+/** One that was begun on the page has its id for a name. One that was renamed there answers to both. */
+function labelOf({ id, name, title }: Conversation): string {
+  if (name === null || name === id) return title;
+  return title && title !== name ? `${title} (${name})` : name;
+}
+
 export async function list(): Promise<void> {
   const all = await allConversations(connect());
   emitList(
@@ -25,7 +31,7 @@ export async function list(): Promise<void> {
     ["ID", t("NAME", "名称"), t("AGENT", "助手"), t("CHANNEL", "渠道"), t("LAST", "最近"), t("FOLDER", "文件夹")],
     (each) => [
       shortId(each),
-      each.name ?? each.title,
+      labelOf(each),
       each.agentId,
       each.channel,
       when(each.lastInboundAt),

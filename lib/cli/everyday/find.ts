@@ -64,9 +64,12 @@ export async function findNeed(client: Client, typed: string): Promise<Need> {
 export const allConversations = (client: Client): Promise<Conversation[]> =>
   client.list("/conversations?named=true", Conversation);
 
-/** A name of this agent's comes first. An id counts from its short form on, so that a new name is not taken for one. */
+/** A name of this agent's comes first, then a title. An id counts from its short form on, so that a new name is not taken for one. */
 export function conversationIn(all: Conversation[], agentId: string, typed: string): Conversation | undefined {
-  const named = all.find((each) => each.agentId === agentId && each.name?.toLowerCase() === tidy(typed));
+  const own = all.filter((each) => each.agentId === agentId && each.name !== null);
+  const named =
+    own.find(({ name }) => name?.toLowerCase() === tidy(typed)) ??
+    own.findLast(({ title }) => title !== "" && title.toLowerCase() === tidy(typed));
   return named ?? (tidy(typed).length >= SHORT_ID ? byId(all, typed) : undefined);
 }
 

@@ -66,6 +66,8 @@ export type Timeline = {
   /** Oldest first. */
   items: TimelineItem[];
   hasMore: boolean;
+  /** The message before them, once a timeline can hold no more. */
+  olderId: string | null;
   /** The turn at work. Its streamed text is the draft with this run's id. */
   turn: { conversationId: string; runId: string; retryAt: Date | null; compacting: boolean } | null;
   /** The latest turn, also if it waits or has ended. */
@@ -122,8 +124,7 @@ async function messageItems(scope: Scope, user: Actor, rows: Message[], runs: Ru
 function stepItems({ steps }: Run): TimelineItem[] {
   return steps.flatMap((step, index): TimelineItem[] => {
     const { id, kind, output, createdAt } = step;
-    if (kind === "tool" || (kind === "compaction" && step.state === "ok"))
-      return [{ type: "steps", id, steps: [step], createdAt }];
+    if (kind === "tool" || step.compacted) return [{ type: "steps", id, steps: [step], createdAt }];
     return kind === "model" && output && steps[index + 1]?.kind === "tool"
       ? [{ type: "words", id, text: output, createdAt }]
       : [];
@@ -156,7 +157,7 @@ async function originOf(scope: Scope, { id, userId, branchedAtId }: Conversation
 
 const UNUSED: Omit<Timeline, "agent"> = {
   ...{ named: null, conversationId: null, sideId: null, sideOfId: null, origin: null, unreadId: null },
-  ...{ items: [], hasMore: false, turn: null, latest: null },
+  ...{ items: [], hasMore: false, olderId: null, turn: null, latest: null },
 };
 
 /** Its last `count` messages, or more if that is needed to include `reach`. */
@@ -191,6 +192,7 @@ async function timelineOf(
     unreadId: last && last.class !== INBOUND && last.seq > conversation.shownSeq ? last.id : null,
     items: inOrder([...messages, ...runs.flatMap(stepItems).filter(({ createdAt }) => createdAt >= from)]),
     hasMore: rows.length > wanted && wanted < MOST_MESSAGES,
+    olderId: rows.length > MOST_MESSAGES ? (rows[0]?.id ?? null) : null,
     turn: open ? { conversationId, runId: open.id, retryAt: open.retryAt, compacting: open.compacting } : null,
     latest,
   };

@@ -14,6 +14,7 @@ export type Around = {
   title: string;
   /** The web chat can open at the message. */
   inChat: boolean;
+  branchable: boolean;
   /** Oldest first. */
   messages: { id: string; mine: boolean; text: string; files: string[]; createdAt: Date }[];
   /** The next message out of sight on each side. */
@@ -41,6 +42,7 @@ export const getMessagesAround: Procedure<ById, Around> = procedure(ById, async 
     conversationId,
     channel: conversation.channel.kind,
     title: conversation.title,
+    branchable: !conversation.group && !conversation.sideOfId,
     inChat: web && (await db.message.count({ where: after, take: NEAR_END })) < NEAR_END,
     messages: [...earlier.slice(0, EACH_WAY).reverse(), found, ...later.slice(0, EACH_WAY)].map((row) => ({
       id: row.id,

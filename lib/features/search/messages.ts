@@ -49,7 +49,14 @@ function described(row: Row, exposures: Map<string, number>): Described {
     id,
     label: labelOf(row),
     outside: isWrittenByWork(row) || !(fromPerson || unexposed),
-    details: { agentId, conversationId, channel, group, conversation: title, from: fromPerson ? "user" : "agent" },
+    details: {
+      agentId,
+      conversationId,
+      channel,
+      group,
+      conversation: channel === WEB || group ? title : "",
+      from: fromPerson ? "user" : "agent",
+    },
   };
 }
 

@@ -19,6 +19,8 @@ import type { FileRef } from "@/lib/platform/files/types";
 import type { Draft } from "./draft";
 import { excerpt, TITLE } from "./excerpt";
 import { Files } from "./files";
+import { BranchButton } from "./start";
+import { useTurnTimeline } from "./turn-timeline";
 import type { Outgoing } from "./use-sending";
 
 /** Starts each closing line of a reply that code wrote about what a tool did. */
@@ -30,7 +32,7 @@ const ARTICLE =
 const SHY =
   "transition-opacity desk:opacity-0 desk:group-focus-within/message:opacity-100 desk:group-hover/message:opacity-100";
 
-type Place = { agentId: string; onReveal(id: string): void };
+type Place = { agentId: string; branchable: boolean; onReveal(id: string): void };
 
 /** Every refresh brings new objects, so parsing is skipped by comparing what they hold. */
 export const Prose = memo(
@@ -57,7 +59,13 @@ function TaskChip({ task }: { task: Task }): ReactNode {
 
 type Said = Pick<MessageItem, "text" | "files" | "quote">;
 
-function Bubble({ agentId, onReveal, said, beside }: Place & { said: Said; beside?: ReactNode }): ReactNode {
+function Bubble({
+  agentId,
+  branchable,
+  onReveal,
+  said,
+  beside,
+}: Place & { said: Said; beside?: ReactNode }): ReactNode {
   const t = useTranslations("chat");
   const { text, files, quote } = said;
   return (
@@ -74,7 +82,7 @@ function Bubble({ agentId, onReveal, said, beside }: Place & { said: Said; besid
         </button>
       )}
       <div className="flex w-full items-end justify-end gap-0.5">
-        <div className="flex min-w-11 shrink-0 justify-end desk:mb-1">{beside}</div>
+        <div className={cx("flex shrink-0 justify-end desk:mb-1", branchable ? "min-w-22" : "min-w-11")}>{beside}</div>
         <div className="flex min-w-0 flex-col items-end gap-2 desk:max-w-[80%]">
           <Files agentId={agentId} files={files} className="justify-end" />
           {text && (
@@ -186,6 +194,7 @@ function AgentWords({ agentId, message }: { agentId: string; message: MessageIte
 }
 
 type Props = Place & {
+  conversationId: string | null;
   message: MessageItem;
   /** The message after it. */
   next?: MessageItem;
@@ -193,7 +202,7 @@ type Props = Place & {
   onReply(quote: Draft["quote"]): void;
 };
 
-export function Message({ message, next, agentName, onReply, ...place }: Props): ReactNode {
+export function Message({ conversationId, message, next, agentName, onReply, ...place }: Props): ReactNode {
   const t = useTranslations("chat");
   const { id, mine, text, files, task, started, createdAt } = message;
   const quote = (): Draft["quote"] => ({
@@ -206,14 +215,17 @@ export function Message({ message, next, agentName, onReply, ...place }: Props):
       <Reply />
     </IconButton>
   );
+  const timeline = useTurnTimeline(message.runId);
+  const branch = place.branchable && conversationId && <BranchButton conversationId={conversationId} messageId={id} />;
   const frame = { id: `m-${id}`, tabIndex: -1, "aria-label": mine ? t("you") : agentName };
 
   if (mine) {
     // A follow-up that names its task is passed on by the agent, so only the reply knows where it went.
     const wentTo = task ?? (next?.class === "reply" ? next.task : null);
     const beside = (
-      <div className={cx("flex items-center gap-1 text-xs text-muted", SHY)}>
-        <Time at={createdAt} className="hidden desk:inline" />
+      <div className={cx("flex items-center text-xs text-muted", SHY)}>
+        <Time at={createdAt} className="me-1 hidden desk:inline" />
+        {branch}
         {reply}
       </div>
     );
@@ -241,8 +253,11 @@ export function Message({ message, next, agentName, onReply, ...place }: Props):
       >
         {reply}
         <CopyButton text={text} />
+        {branch}
+        {timeline.button}
         <Time at={createdAt} className="ms-2" />
       </div>
+      {timeline.panel}
     </article>
   );
 }

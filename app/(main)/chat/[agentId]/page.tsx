@@ -1,12 +1,15 @@
 import type { Metadata } from "next";
+import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
 import { load } from "@/app/_server/page";
+import { addressOf } from "@/app/_ui/address";
 import { getAgent, listAgents } from "@/lib/core/agents/agents";
 import { listProviders } from "@/lib/core/agents/providers";
-import { listConversations } from "@/lib/core/conversations/conversations";
 import { getTimeline } from "@/lib/features/chat/timeline";
 import { Chat } from "./chat";
 import { extentOf, loadSetting, loadSide, type Query } from "./load";
+import { loadShelf } from "./load-shelf";
+import { pathOf } from "./shelf";
 
 type Props = {
   params: Promise<{ agentId: string }>;
@@ -22,17 +25,18 @@ export default async function ChatPage({ params, searchParams }: Props): Promise
   const query = await searchParams;
   const { reach, count } = extentOf(query);
   const conversationId = typeof query.c === "string" ? query.c.slice(0, 100) : undefined;
-  const [setting, timeline, agents, providers, conversations] = await Promise.all([
+  const [setting, timeline, agents, providers] = await Promise.all([
     loadSetting(),
     load(getTimeline, { agentId, conversationId, reach, count }),
     load(listAgents),
     load(listProviders, { limit: 1 }),
-    load(listConversations, { limit: 200, named: true }),
   ]);
+  // A link to a side chat, or to one of its messages, opens it beside its conversation.
+  if (timeline.sideOfId) redirect(addressOf(pathOf({ agentId }), { c: timeline.sideOfId, side: 1, "side-m": reach }));
   return (
     <Chat
       key={timeline.named?.id ?? agentId}
-      named={conversations.filter((each) => each.agentId === agentId && each.name && each.title)}
+      shelf={await loadShelf(timeline)}
       timeline={timeline}
       agents={agents.map(({ id, name }) => ({ id, name })).reverse()}
       connected={providers.length > 0}

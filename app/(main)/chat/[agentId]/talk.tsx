@@ -11,18 +11,21 @@ import {
   useState,
   useTransition,
 } from "react";
-import { Button, IconButton } from "@/app/_ui/button";
+import { Button, IconButton, LinkButton } from "@/app/_ui/button";
 import { cx } from "@/app/_ui/cx";
 import { Fold } from "@/app/_ui/fold";
 import { Steps } from "@/app/_ui/steps";
 import type { Timeline, TimelineItem } from "@/lib/features/chat/timeline";
 import type { Slash } from "./commands";
+import { Compaction } from "./compaction";
 import { Composer, type ComposerHandle } from "./composer";
+import { ContextRing } from "./context-ring";
 import type { Draft } from "./draft";
 import { Message, Prose, Unsent } from "./message";
 import { Turn } from "./turn";
 import { useScroll } from "./use-scroll";
 import { useSending } from "./use-sending";
+import { useShown } from "./use-shown";
 
 export type TalkHandle = ComposerHandle & { send(draft: Draft): void };
 
@@ -71,6 +74,7 @@ export function Talk(props: Props): ReactNode {
   const [loading, startLoading] = useTransition();
   const composer = useRef<ComposerHandle>(null);
   const { scroller, away, toEnd, reveal } = useScroll();
+  useShown(timeline, scroller, away);
   const items = useItems(timeline.items, away);
   const sending = useSending(holder, agent.id, conversationId, items);
   const empty = items.length + sending.outgoing.length === 0;
@@ -103,6 +107,7 @@ export function Talk(props: Props): ReactNode {
 
   const place = {
     agentId: agent.id,
+    branchable: !side,
     onReveal(id: string): void {
       if (!reveal(id)) go("m", id);
     },
@@ -112,7 +117,17 @@ export function Talk(props: Props): ReactNode {
     if (item.type === "message") {
       const reply = (quote: Draft["quote"]): void => composer.current?.add({ quote });
       const next = items.slice(index + 1).find((later) => later.type === "message");
-      return <Message key={item.id} {...place} message={item} next={next} agentName={agent.name} onReply={reply} />;
+      return (
+        <Message
+          key={item.id}
+          {...place}
+          conversationId={timeline.conversationId}
+          message={item}
+          next={next}
+          agentName={agent.name}
+          onReply={reply}
+        />
+      );
     }
     if (item.type === "words") {
       return (
@@ -121,6 +136,7 @@ export function Talk(props: Props): ReactNode {
         </div>
       );
     }
+    if (item.steps[0]?.compacted) return <Compaction key={item.id} step={item.steps[0]} />;
     return (
       <Fold key={item.id} summary={t("steps.count", { count: item.steps.length })} className="-my-2.5 desk:-my-2">
         <div className="ms-1.5 mb-3 border-s ps-4">
@@ -146,6 +162,16 @@ export function Talk(props: Props): ReactNode {
             <Button variant="ghost" pending={loading} onClick={loadEarlier} className="self-center">
               {t("earlier")}
             </Button>
+          )}
+          {timeline.olderId && (
+            <LinkButton
+              href={`/search/messages/${timeline.olderId}`}
+              prefetch={false}
+              variant="ghost"
+              className="self-center"
+            >
+              {t("older")}
+            </LinkButton>
           )}
           {empty && welcome}
           <div
@@ -184,7 +210,13 @@ export function Talk(props: Props): ReactNode {
           agentId={agent.id}
           working={turn}
           onSend={send}
-          {...{ holder, longest, templates, side, tools }}
+          {...{ holder, longest, templates, side }}
+          tools={
+            <>
+              {tools}
+              <ContextRing timeline={timeline} />
+            </>
+          }
         />
       </div>
     </>

@@ -23,8 +23,8 @@ import { type Actor, ById, type Command, command } from "@/lib/platform/operatio
 import { HOUR } from "@/lib/platform/wall";
 import { type Moved, TEXTS } from "./texts";
 
-/** `moved` is what still goes on, and now reports to the conversation `movedTo`. */
-export type Deleted = ById & { moved: Moved; movedTo: string };
+/** `sideId` went with it. `moved` is what still goes on, and now reports to the conversation `movedTo`. */
+export type Deleted = ById & { sideId: string | null; moved: Moved; movedTo: string };
 
 const NOTHING: Moved = { tasks: 0, rules: 0, needs: 0, drafts: 0 };
 
@@ -87,7 +87,7 @@ export const deleteConversation: Command<ById, Deleted> = command(ById, async (t
   if (side) await erase(tx, user, await holdWebConversation(tx, user.id, side.id), conversation);
   const moved = await erase(tx, user, conversation, heir);
   if (isAny(moved)) await say(tx, heir, `deleted:${id}`, { class: "reply", text: TEXTS[user.locale].moved(moved) });
-  return { id, moved, movedTo: heir.id };
+  return { id, sideId: side?.id ?? null, moved, movedTo: heir.id };
 });
 
 /** Removes the row of a deleted conversation, once no run can write to it and the outbox has passed on what one did. */

@@ -14,6 +14,7 @@ import { askedWords } from "@/app/_ui/search-box";
 import { Time } from "@/app/_ui/time";
 import { getAgent } from "@/lib/core/agents/agents";
 import { getMessagesAround } from "@/lib/features/search/around";
+import { BranchButton } from "../../../chat/[agentId]/start";
 import { loadPlaceNamer } from "../../../load";
 import { messagePath } from "../../paths";
 import { InSight } from "./in-sight";
@@ -61,10 +62,15 @@ export default async function MessagePage({ params, searchParams }: Props): Prom
             )}
           >
             {each === id && <InSight />}
-            <p className="flex gap-2 text-xs text-muted">
+            <div className="flex items-center gap-2 text-xs text-muted">
               <span className="font-medium">{mine ? t("search.you") : agent.name}</span>
               <Time at={createdAt} format="absolute" />
-            </p>
+              {around.branchable && (
+                <div className="-mx-1 -my-3 flex">
+                  <BranchButton conversationId={around.conversationId} messageId={each} />
+                </div>
+              )}
+            </div>
             {mine && text && (
               <p className="max-w-[85%] rounded-2xl rounded-ee-md bg-fill px-4 py-2.5 whitespace-pre-wrap">{text}</p>
             )}
