@@ -28,6 +28,7 @@ import { projects } from "./projects";
 import { rules } from "./rules";
 import { search } from "./search";
 import { settings } from "./settings";
+import { skills } from "./skills";
 import { sources } from "./sources";
 import { tasks } from "./tasks";
 import { usage } from "./usage";
@@ -64,6 +65,7 @@ const AREAS = {
   rules,
   search,
   settings,
+  skills,
   sources,
   tasks,
   workbench,

@@ -3,6 +3,7 @@
 import {
   AlarmClock,
   AppWindow,
+  BookOpen,
   Braces,
   Brain,
   CalendarDays,
@@ -37,7 +38,7 @@ import type { Step } from "@/lib/core/runs/steps";
 import { visible } from "@/lib/platform/text";
 import { linesOf, parsed } from "./arguments";
 import { cx } from "./cx";
-import { formatUsd } from "./format";
+import { Took, useSpending } from "./run-figures";
 import { argument, subjectOf, submitted } from "./step-subject";
 
 /** `about` is the argument that the step's line names. */
@@ -102,6 +103,9 @@ const TOOLS = {
   profile_set: { Icon: Brain, about: null },
   outbox_list: { Icon: Inbox, about: null },
   outbox_send: { Icon: Inbox, about: null },
+  skill_use: { Icon: BookOpen, about: "name" },
+  skill_read: { Icon: BookOpen, about: "path" },
+  skill_save: { Icon: BookOpen, about: "name" },
   tool_search: { Icon: Wrench, about: null },
 };
 
@@ -118,7 +122,9 @@ function readable(input: string): string {
 
 function useWording(step: Step): { Icon: LucideIcon; title: string } {
   const t = useTranslations("chat.steps");
+  const timeline = useTranslations("context.timeline");
   const { kind, name } = step;
+  if (kind === "compaction" && !name) return { Icon: Sparkle, title: timeline("local") };
   if (kind !== "tool") return { Icon: Sparkle, title: t(`kind.${kind}`) };
   const report = name === "task_report" && REPORTS.find((status) => status === argument(step, "status"));
   if (report) return { Icon: ListChecks, title: t(`report.${report}`) };
@@ -180,9 +186,8 @@ function StepRow({ step }: { step: Step }): ReactNode {
   const { Icon, title } = useWording(step);
   // A long task has hundreds of steps, so their texts enter the page only when asked for.
   const [open, setOpen] = useState(false);
-  const { kind, name, state, finding, input, output, inputTokens, outputTokens, costUsd } = step;
-  const cost = costUsd === null ? t("unpriced") : formatUsd(costUsd);
-  const usage = state === "started" ? [] : [t("tokens", { input: inputTokens, output: outputTokens }), cost];
+  const { kind, name, finding, input, output, cause, tookMs } = step;
+  const usage = useSpending([step]);
   const line = (
     <>
       <Icon className="mt-0.75 size-4 text-muted" />
@@ -190,10 +195,19 @@ function StepRow({ step }: { step: Step }): ReactNode {
         <span className="max-w-full truncate">{title}</span>
         <Marks step={step} />
         {kind !== "tool" && <span className="min-w-0 text-xs text-muted">{[name, ...usage].join(" · ")}</span>}
+        {cause && (
+          <span data-cause className="w-full text-xs wrap-anywhere text-muted">
+            {visible(cause)}
+          </span>
+        )}
+      </span>
+      <span className="ms-auto shrink-0 pt-0.25 text-xs text-muted tabular-nums">
+        {tookMs !== null && <Took ms={tookMs} />}
       </span>
     </>
   );
-  if (!input && !output) return <li className={LINE}>{line}</li>;
+  // The padding is where other rows have their chevron, so that times line up.
+  if (!input && !output) return <li className={cx(LINE, "pe-5")}>{line}</li>;
   return (
     <li>
       <details onToggle={(event) => setOpen(event.currentTarget.open)}>

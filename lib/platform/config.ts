@@ -47,7 +47,7 @@ export type Config = {
     apiKey: string | null;
     name: string;
     /** Dollars per million tokens. */
-    price: { input: number; output: number } | null;
+    price: { input: number; output: number; cached?: number } | null;
   } | null;
   inngest: { signingKey: string; eventKey: string; baseUrl: string | null } | null;
   /** The origin at which Inngest calls this server. Null leaves it to each sync. */

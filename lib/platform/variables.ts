@@ -51,9 +51,13 @@ function parseHosts(text: string): string[] | null {
   return hosts;
 }
 
-function parsePrice(text: string): { input: number; output: number } | null {
-  const [, input, output] = /^\$?(\d*\.?\d+)\s*[\s,;/、]\s*\$?(\d*\.?\d+)$/.exec(text) ?? [];
-  return input && output ? { input: Number(input), output: Number(output) } : null;
+function parsePrice(text: string): { input: number; output: number; cached?: number } | null {
+  const parts = text.split(/\s*[\s,;/、]\s*/);
+  if (parts.length > 3 || !parts.every((part) => /^\$?\d*\.?\d+$/.test(part))) return null;
+  const [input = 0, output, cached] = parts.map((part) => Number(part.replace("$", "")));
+  // A cached price above the input's is a decimal comma.
+  if (output === undefined || (cached ?? 0) > input) return null;
+  return { input, output, ...(cached !== undefined && { cached }) };
 }
 
 /** OpenTelemetry's form: `name=value` pairs between commas, each value percent-encoded. */

@@ -65,7 +65,7 @@ async function endCutOff(tx: Tx, userId: string, { stepId, kind }: Aside<never>)
     where: { userId, state: "started", OR: [{ id: stepId }, forgotten] },
   })) {
     const mine = await tx.db.step.updateMany({ where: { id: step.id, state: "started" }, data: { state: "unknown" } });
-    if (mine.count > 0) await endStep(tx, step, { ...step, state: "unknown", result: undefined });
+    if (mine.count > 0) await endStep(tx, step, { ...step, state: "unknown", result: undefined, cause: undefined });
   }
 }
 

@@ -107,7 +107,8 @@ type Step = Metered & { id: string; budgets: string[] };
 async function begin(tx: Tx, user: Actor, agentId: string, model: ProvidedModel, step: Step): Promise<string | null> {
   const earlier = await tx.db.step.findUnique({ where: { id: step.id } });
   if (earlier) {
-    if (earlier.state === "started") await endStep(tx, earlier, { ...earlier, state: "unknown", result: undefined });
+    if (earlier.state === "started")
+      await endStep(tx, earlier, { ...earlier, state: "unknown", result: undefined, cause: undefined });
     return LOST;
   }
   const funds = await drawOnBalance(tx, model, { foreground: false, hasFallback: false });

@@ -18,13 +18,14 @@ import { modelStep } from "./model-step";
 import { inheriting, permissionsNow } from "./permissions";
 import { append, commit, isHalted, leave, type Memory, type Next, type Piece, patience, waitOut } from "./piece";
 import { mayStart, queueJob } from "./queue";
+import { clearStart, refereeOfStart, reviewResult } from "./refereeing";
 import { type ActiveRun, kindOf, type Pins, type RunRef, StoredPins } from "./run";
 import { Tally } from "./tally";
 import { TEXTS } from "./texts";
 import { RUN_JOBS, tell } from "./threads";
 import { PREVIEW_LENGTH } from "./tool";
 import { closeUnrunCalls, toolSteps } from "./tool-step";
-import { type Briefings, briefingsFor, toolsFor } from "./toolbox";
+import { type Briefings, briefingsFor, loadedAtStart, toolsFor } from "./toolbox";
 import { loadEntries, openCalls } from "./transcript";
 import { listsOf } from "./using";
 
@@ -167,6 +168,9 @@ async function step(piece: Piece): Promise<Next> {
   const { run, tally, entries, paused } = piece.memory;
   if (paused) return park(piece);
   if (tally.retryAt > piece.ctx.clock.now().getTime()) return new Date(tally.retryAt);
+  const referee = refereeOfStart(piece);
+  if (referee) return clearStart(piece, referee);
+  if (tally.unreviewed[0]) return reviewResult(piece, tally.unreviewed[0]);
   if (piece.kind.prepare && run.pins.prepare !== false && !tally.prepared) return prepare(piece);
   const calls = openCalls(entries);
   return calls.length > 0 ? toolSteps(piece, calls) : modelStep(piece);
@@ -199,7 +203,7 @@ async function work(ctx: Ctx, threadId: string, lease: Lease): Promise<Date | nu
   const last = row.pins ? await ctx.db.step.findFirst({ where: { runId: run.id }, orderBy: { seq: "desc" } }) : null;
   if (last?.state === "started") await lease.commit((tx) => abandonSteps(tx, run));
   const { compacted } = thread;
-  const loaded = [...new Set([...thread.loaded, ...(run.pins.loads ?? [])])];
+  const loaded = loadedAtStart(thread, run);
   const entries = await loadEntries(ctx, thread);
   const memory: Memory = {
     run,

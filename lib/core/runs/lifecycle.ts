@@ -9,6 +9,7 @@ import { LIMITS_JOB, limitNamed } from "./limits";
 import { abandonSteps } from "./meter";
 import { queueJob } from "./queue";
 import { askWhether } from "./reconcile";
+import { refereeAt } from "./referee";
 import { kindOf, type RunRef, type Turning } from "./run";
 import { TEXTS } from "./texts";
 import { hasUnread, resume, type ThreadRef, threadOfRun, wakeThread } from "./threads";
@@ -37,6 +38,7 @@ export async function turn(tx: Tx, user: Actor, run: RunRef, turning: Leaving): 
     await leaveNothingOpen(tx, user, run);
     await kind.ended(tx, user, run, turning);
     for (const hook of tx.seams.hooks) await hook.ended?.(tx, run, turning);
+    await refereeAt(tx, user, "after_tool", "run_end")?.ended(tx, user, run, turning);
   }
   if (turning !== "queue" && turning !== "hold" && (await hasUnread(tx, run.threadId)))
     await resume(tx, threadOfRun(run));

@@ -1,12 +1,19 @@
 import { priceUsd } from "@/lib/adapters/models/prices";
 import type { ModelFault, ModelReply, Usage } from "@/lib/adapters/models/types";
 import type { Tx } from "@/lib/platform/ctx";
+import type { Words } from "@/lib/platform/i18n";
 import { wake } from "@/lib/platform/jobs/wake";
 import { clip, storable } from "@/lib/platform/text";
 import { LARGEST_INT, toMicros } from "./budgets";
 import type { Model } from "./model";
 
-export type Metered = { inputTokens: number; outputTokens: number; charge: number; priced: boolean };
+export type Metered = {
+  inputTokens: number;
+  cachedTokens?: number;
+  outputTokens: number;
+  charge: number;
+  priced: boolean;
+};
 
 const USUAL_OUTPUT_TOKENS = 500;
 /** The thread has the whole text; a step keeps enough to show what happened. */
@@ -25,6 +32,7 @@ export function meter(model: Model, usage: Usage, at: Date, tokensPerDollar: num
   const charge = toMicros(usd ?? (inputTokens + outputTokens) / (model.loan?.tokensPerDollar ?? tokensPerDollar));
   return {
     inputTokens: column(inputTokens),
+    cachedTokens: column(Math.min(usage.cachedTokens, inputTokens)),
     outputTokens: column(outputTokens),
     charge: column(charge),
     priced: usd !== null,
@@ -46,15 +54,16 @@ export function chargedUsage(result: ModelReply | ModelFault, expected: Usage): 
   );
 }
 
-type Ending = Metered & { state: "ok" | "failed" | "unknown"; result?: string };
+type Ending = Metered & { state: "ok" | "failed" | "unknown"; result?: string; cause?: Words };
 
 /** Ends a started step and draws its charge from its budgets. */
 export async function endStep(tx: Tx, step: { id: string; budgets: string[] }, ending: Ending): Promise<void> {
-  const { state, result = null, inputTokens, outputTokens, charge, priced } = ending;
+  const { state, result = null, cause, inputTokens, cachedTokens = 0, outputTokens, charge, priced } = ending;
   const unpriced = priced ? 0 : inputTokens + outputTokens;
   await tx.db.$executeRaw`
     WITH ended AS (
       UPDATE "Step" SET "state" = ${state}, "result" = ${result}, "inputTokens" = ${inputTokens},
+        "cachedTokens" = ${cachedTokens}, "cause" = ${cause ? JSON.stringify(cause) : null}::jsonb,
         "outputTokens" = ${outputTokens}, "charge" = ${charge}, "priced" = ${priced}, "endedAt" = ${tx.clock.now()}
       WHERE "id" = ${step.id})
     UPDATE "Budget"

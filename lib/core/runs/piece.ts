@@ -64,15 +64,17 @@ export async function commit<T>(piece: Piece, body: (tx: Tx) => Promise<T>): Pro
       const result = await body(tx);
       const { run, tally, blockedOn, left } = piece.memory;
       // Saving and looking for a stop or a pause are one statement, since every step pays for it.
-      const [saved] = await tx.db.$queryRaw<{ paused: boolean }[]>`
+      const [saved] = await tx.db.$queryRaw<{ paused: boolean; hookPoints: string[] | null }[]>`
         UPDATE "Run" SET "workedMs" = ${Math.round(piece.workedMs())}, "tally" = ${JSON.stringify(tally)}::jsonb,
           "tainted" = ${run.tainted}, "blockedOn" = ${blockedOn}, "draft" = NULL
         WHERE "id" = ${run.id} AND ("state" = 'running' OR ${left}::boolean)
         RETURNING (SELECT u."disabledAt" IS NOT NULL OR (a."backgroundPaused" AND NOT ${piece.kind.foreground}::boolean)
           FROM "Agent" a JOIN "User" u ON u."id" = a."userId"
-          WHERE a."userId" = ${run.userId} AND a."id" = ${run.agentId}) AS "paused"`;
+          WHERE a."userId" = ${run.userId} AND a."id" = ${run.agentId}) AS "paused",
+          (SELECT "hookPoints" FROM "User" WHERE "id" = ${run.userId}) AS "hookPoints"`;
       if (!saved) throw halted();
       piece.memory.paused = saved.paused;
+      if (saved.hookPoints?.[0]) piece.user = { ...piece.user, hookPoints: saved.hookPoints };
       tx.live.changed(tx, piece.user.id);
       return result;
     });

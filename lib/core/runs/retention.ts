@@ -44,7 +44,7 @@ export async function clearSome(tx: Tx, { id, compacted, prunedAt }: Thread): Pr
       SELECT "seq" FROM "Entry" WHERE "threadId" = ${id} AND "seq" > 1 AND "seq" <= ${compacted} AND "tokens" > 0
         AND "createdAt" < ${prunedAt}::timestamptz LIMIT ${BATCH})`;
   const steps = await tx.db.$executeRaw`
-    UPDATE "Step" SET "intent" = NULL, "result" = NULL WHERE "id" IN (
+    UPDATE "Step" SET "intent" = NULL, "result" = NULL, "cause" = NULL WHERE "id" IN (
       SELECT s."id" FROM "Step" s JOIN "Run" r ON r."id" = s."runId"
       WHERE r."threadId" = ${id} AND r."endedAt" < ${prunedAt}::timestamptz
         AND (s."intent" IS NOT NULL OR s."result" IS NOT NULL) LIMIT ${BATCH})`;

@@ -44,18 +44,22 @@ export function unsealed(body: Body): Body {
   return sealed ? { ...body, opaque: undefined } : body;
 }
 
-/** `prefix` starts the keys of the hook's own notes. */
-export async function revise(tx: Tx, piece: Piece, { bodyOf, serial }: Revision, prefix: string): Promise<void> {
-  const { run, entries, steps } = piece.memory;
-  const revised: Entry[] = [];
+/** `prefix` starts the keys of the hook's own notes. An entry that is not changed is the same object. */
+export function revisedBy({ bodyOf }: Revision, entries: Entry[], prefix: string): Entry[] {
   let messageId: string | undefined;
-  for (const entry of entries) {
+  return entries.map((entry) => {
     if (entry.body.role === "user" && entry.body.person) messageId = entry.body.messageId;
     const body = bodyOf(entry, { own: entry.key.startsWith(prefix), messageId });
-    const data = body === entry.body ? null : stored(body);
-    if (data) await tx.db.entry.updateMany({ where: { threadId: run.threadId, key: entry.key }, data });
-    revised.push(data ? { ...entry, ...entryOf({ ...entry, ...data }, entry.seq) } : entry);
-  }
+    return body === entry.body ? entry : { ...entry, ...entryOf({ ...entry, ...stored(body) }, entry.seq) };
+  });
+}
+
+export async function revise(tx: Tx, piece: Piece, revision: Revision, prefix: string): Promise<void> {
+  const { run, entries, steps } = piece.memory;
+  const { serial } = revision;
+  const revised = revisedBy(revision, entries, prefix);
+  for (const { key, body } of revised.filter((entry, index) => entry !== entries[index]))
+    await tx.db.entry.updateMany({ where: { threadId: run.threadId, key }, data: stored(body) });
   piece.memory.entries = revised;
   if (serial !== undefined && steps === 0)
     await tx.db.thread.updateMany({ where: { id: run.threadId }, data: { revised: serial } });

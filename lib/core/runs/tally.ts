@@ -18,6 +18,12 @@ export const Tally = z.object({
   unfunded: z.boolean().default(false),
   /** Its kind's `prepare` is done. */
   prepared: z.boolean().default(false),
+  /** It only writes the summary that the person asked for, and says so afterwards or not. */
+  compacting: z.enum(["aloud", "quietly"]).optional(),
+  /** Its user's hooks have let it start. */
+  cleared: z.boolean().default(false),
+  /** The step ids of the results that those hooks have yet to see. */
+  unreviewed: z.array(z.string()).default([]),
   onFallback: z.boolean().default(false),
   /** The context size that an overflow showed to be nearer the truth. */
   window: z.number().nullable().default(null),

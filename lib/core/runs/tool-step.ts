@@ -24,6 +24,8 @@ import { stepText } from "./meter";
 import { isOwn, ownTools, withinLoadLimit } from "./own-tools";
 import { append, commit, isHalted, leave, type Next, newStep, type Piece, patience, waitOut } from "./piece";
 import { recordFinding, SETTLE_TOOL, unknownText } from "./reconcile";
+import { noteOf, type Ran, type Remark, refereeAt } from "./referee";
+import { bookReview } from "./refereeing";
 import { OUTPUTS } from "./request";
 import { folderOf } from "./run";
 import { afterTool } from "./tally";
@@ -37,7 +39,16 @@ import type { Standing } from "./verdict";
 const READS_AT_ONCE = 4;
 
 /** `journalled`: its step was committed before it ran. `outward`: it may have had an effect. `edited` is the action that the person approved in place of the model's. */
-type Begun = { call: OpenCall; verdict?: string; journalled?: boolean; outward?: boolean; edited?: string };
+type Begun = {
+  call: OpenCall;
+  verdict?: string;
+  journalled?: boolean;
+  outward?: boolean;
+  edited?: string;
+  /** What the tool was given, once it has been. */
+  input?: unknown;
+  remarks?: Remark[];
+};
 
 /** What came of a call, before it commits. */
 type Done = Begun & { unreachable?: boolean; cause?: Words; tookMs?: number } & (
@@ -165,6 +176,8 @@ async function execute(
     journalled: judged.once,
     outward: target !== undefined,
     edited: judged.edited ? action : undefined,
+    input: judged.input,
+    remarks: judged.remarks,
   };
   if (judged.once) await journal(piece, begun, action, target);
   const { clock } = piece.ctx;
@@ -181,7 +194,7 @@ async function execute(
       output: typeof output === "function" ? output : await previewed(piece, resultOf(output)),
     };
   } catch (error) {
-    return quoting(failure(piece, begun, error), quoteOf(error));
+    return { ...quoting(failure(piece, begun, error), quoteOf(error)), tookMs: took() };
   }
 }
 
@@ -196,35 +209,51 @@ async function takeUp(tx: Tx, { memory }: Piece, guide: NonNullable<ToolResult["
   await tx.db.$executeRaw`UPDATE "Run" SET "pins" = ${JSON.stringify(pins)}::jsonb WHERE "id" = ${memory.run.id}`;
 }
 
+function ranOf({ call, input = null, state }: Done, text: string): Ran {
+  return { stepId: call.stepId, tool: call.name, input, state, output: text.replace(/<\/?untrusted>\n?/g, "").trim() };
+}
+
 async function record(tx: Tx, piece: Piece, done: Done): Promise<Next> {
   const { call, state, output, edited } = done;
   const result = typeof output === "function" ? resultOf(await output(tx)) : output;
   const { images, loads, turning, untrusted } = result;
   const notes = [result.advice, edited && `The person changed this call before it ran, to:\n${edited}`];
-  const text = [result.text, ...notes.flatMap((each) => (each ? [note(inert(each))] : []))].join("\n");
+  const remarks = noteOf(done.remarks ?? []);
+  const added = [...notes.map((each) => each && note(inert(each))), remarks].filter(Boolean);
+  const text = [result.text, ...added].join("\n");
   const facts = { cause: storableDeep(done.cause), tookMs: done.tookMs };
-  const ending = { state, ...facts, result: stepText(text), receipt: storableDeep(result.receipt), endedAt: tx.clock.now() };
+  const ending = {
+    state,
+    ...facts,
+    result: stepText(text),
+    receipt: storableDeep(result.receipt),
+    endedAt: tx.clock.now(),
+  };
   if (done.journalled) await tx.db.step.updateMany({ where: { id: call.stepId }, data: ending });
   else await tx.db.step.create({ data: { ...intentOf(tx, piece, done), ...ending }, select: { id: true } });
   await append(tx, piece, call.stepId, { role: "tool", callId: call.id, text, images });
 
   const { memory } = piece;
   if (memory.tally.held === call.stepId) await release(tx, piece, done.verdict);
-  memory.tally = afterTool(memory.tally, digestOf(call.name + call.arguments + text), state === "ok");
+  memory.tally = afterTool(memory.tally, digestOf(call.name + call.arguments + result.text), state === "ok");
   if ((untrusted || result.tainting) && !memory.run.tainted) memory.run = { ...memory.run, tainted: true };
   if (result.changedUser) piece.user = await actorOf(tx, piece.user.id);
   if (result.takesUp) await takeUp(tx, piece, result.takesUp);
   if (loads?.length) await load(tx, piece, loads);
   if (state === "ok") for (const hook of tx.seams.hooks) await hook.afterTool?.(tx, memory.run, call.name, result);
+  if (done.input !== undefined || state === "unknown")
+    await bookReview(tx, piece, ranOf(done, result.text), !turning && state !== "unknown");
   return turning ? leave(tx, piece, turning) : "go";
 }
 
 /** The run was stopped or taken over while an outward call was out. Its result still tells what happened. */
-async function keepLateResult({ ctx, user, memory }: Piece, { call, state, output }: Done): Promise<void> {
+async function keepLateResult({ ctx, user, memory }: Piece, done: Done): Promise<void> {
+  const { call, state, output } = done;
   const evidence = typeof output === "function" ? "" : clip(output.text.replace(/<\/?untrusted>\n?/g, ""), 500);
   await transact(ctx, "background", async (tx) => {
     await wakeThread(tx, threadOfRun(memory.run));
     await recordFinding(tx, user, call.stepId, { happened: state === "ok", by: "receipt", evidence });
+    await refereeAt(tx, user, "after_tool")?.ran(tx, user, memory.run, ranOf(done, evidence), false);
   });
 }
 

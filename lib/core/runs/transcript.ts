@@ -22,6 +22,17 @@ const Input = z.object({
   fleeting: z.boolean().optional(),
 });
 
+const Summary = z.object({
+  role: z.literal("summary"),
+  text: z.string(),
+  /** The person's last messages in what it covers. */
+  words: z.array(z.string()),
+  /** The tokens that it stands for. */
+  replaced: z.int().optional(),
+  /** Code wrote it. */
+  local: z.boolean().optional(),
+});
+
 const Body = z.discriminatedUnion("role", [
   Input,
   z.object({
@@ -40,8 +51,7 @@ const Body = z.discriminatedUnion("role", [
     images: z.array(z.string()).optional(),
     image: z.string().optional(),
   }),
-  /** `words` are the person's last messages in what it covers. */
-  z.object({ role: z.literal("summary"), text: z.string(), words: z.array(z.string()) }),
+  Summary,
 ]);
 
 const Entries = z.array(
@@ -49,6 +59,7 @@ const Entries = z.array(
 );
 
 export type Body = z.infer<typeof Body>;
+export type Summary = z.infer<typeof Summary>;
 export type Input = Omit<z.infer<typeof Input>, "role">;
 export type Entry = { key: string; seq: number; tokens: number; body: Body; withheld?: boolean };
 

@@ -1,9 +1,12 @@
 import { plain } from "@/lib/core/accounts/fields";
 import { isOnWeb, updateConversation } from "@/lib/core/conversations/conversations";
+import { stopWaiting } from "@/lib/core/conversations/screening";
 import { type Need, needOf, openNeeds, titled } from "@/lib/core/needs/needs";
 import { gistOf } from "@/lib/core/outbox/short";
 import { force } from "@/lib/core/outbox/undelivered";
 import { stopRun } from "@/lib/core/runs/lifecycle";
+import { templatesHelp } from "@/lib/features/extensions/templates/listing";
+import type { BuiltIn } from "@/lib/features/extensions/templates/names";
 import { dayIn, planCommand } from "@/lib/features/planner/daily/chat";
 import { doneCommand, numbersIn, todoCommand } from "@/lib/features/planner/items/commands";
 import { holdRule, openRule, pause } from "@/lib/features/rules/changes";
@@ -24,6 +27,7 @@ import { type Words, words } from "@/lib/platform/i18n";
 import { type Actor, parseInput } from "@/lib/platform/operation";
 import { clip, escapeMarkdown, oneLine } from "@/lib/platform/text";
 import { languageCommand, loginCommand, zoneCommand } from "./account-commands";
+import { compactCommand, howIn } from "./compact";
 import { TEXTS } from "./texts";
 
 /** What code says back. `subject` is what a reply to it is about. */
@@ -37,6 +41,8 @@ type ChatCommand = (tx: Tx, user: Actor, conversation: Conversation, given: Give
 const LONGEST_STOP = 200;
 const LONGEST_NAME = 40;
 const LISTED_RULES = 30;
+/** These wait for no hook, so that one which is broken cannot keep the person from stopping work or mending it. */
+const URGENT = ["stop", "tasks", "help", "login"];
 
 const bullets = (lines: string[]): string => lines.map((line) => `- ${line}`).join("\n");
 
@@ -79,7 +85,7 @@ async function bringUp(tx: Tx, conversation: Conversation, need: Need): Promise<
 
 const COMMANDS = new Map<string, ChatCommand>(
   Object.entries({
-    help: async (_tx, user) => TEXTS[user.locale].help,
+    help: async (tx, user, { group }) => `${TEXTS[user.locale].help}\n\n${await templatesHelp(tx, user, group)}`.trim(),
 
     async tasks(tx, user, conversation) {
       const own = within(conversation);
@@ -115,7 +121,10 @@ const COMMANDS = new Map<string, ChatCommand>(
 
     async stop(tx, user, conversation, { argument }) {
       const t = TEXTS[user.locale];
-      if (!argument) return (await stopTurn(tx, user, conversation)) ? t.stoppedReply : t.stopWhich;
+      if (!argument) {
+        const stopped = [await stopWaiting(tx, conversation.id), await stopTurn(tx, user, conversation)];
+        return stopped.includes(true) ? t.stoppedReply : t.stopWhich;
+      }
       const [, mark, digits] = /^([#r]?)\s*(\d{1,9})[.。]?$/i.exec(plain(argument)) ?? [];
       if (!digits) return t.stopWhich;
       if (mark?.toLowerCase() === "r") {
@@ -136,13 +145,15 @@ const COMMANDS = new Map<string, ChatCommand>(
     todo: todoCommand,
     done: doneCommand,
     plan: planCommand,
+    compact: compactCommand,
 
     async new(tx, user, conversation) {
       await stopTurn(tx, user, conversation);
       await updateConversation(tx, conversation.id, { threadId: null });
       return TEXTS[user.locale].fresh;
     },
-  } satisfies Record<string, ChatCommand>),
+    // A name that is not in that list could be a template's.
+  } satisfies Partial<Record<BuiltIn, ChatCommand>>),
 );
 
 /** What a chat app offers when the person types a slash. */
@@ -154,11 +165,12 @@ export const COMMAND_MENU: { name: string; description: Words }[] = [
   { name: "remind", description: words("Set a reminder", "设一个提醒") },
   { name: "stop", description: words("Stop a task, a rule or my reply", "停止任务、规则或当前回复") },
   { name: "new", description: words("Start afresh", "开始新对话") },
+  { name: "compact", description: words("Summarise earlier messages", "压缩较早的消息") },
   { name: "help", description: words("How this works", "使用说明") },
 ];
 
 /** The command in a message, as people type it: any case, full-width, with or without a space. Null for ordinary talk. */
-export function commandIn(text: string): { run: ChatCommand; argument: string } | null {
+export function commandIn(text: string): { run: ChatCommand; argument: string; urgent: boolean } | null {
   const [head = "", typed = ""] = /^\s*[/／]([a-zａ-ｚ]+)/i.exec(text) ?? [];
   const name = plain(typed).toLowerCase();
   // As typed, since a reminder is sent in the person's own characters.
@@ -171,8 +183,9 @@ export function commandIn(text: string): { run: ChatCommand; argument: string } 
     (name === "todo" && !/^[/.\w-]/.test(text.slice(head.length))) ||
     (name === "done" && numbersIn(argument).length > 0) ||
     (name === "plan" && dayIn(argument) !== undefined) ||
+    (name === "compact" && howIn(argument) !== undefined) ||
     (name === "needs" && /^\d{1,2}$/.test(plain(argument))) ||
     ((name === "zone" || name === "language") && argument.length <= LONGEST_NAME) ||
     (name === "stop" && argument.length <= LONGEST_STOP);
-  return run && fits ? { run, argument } : null;
+  return run && fits ? { run, argument, urgent: URGENT.includes(name) } : null;
 }

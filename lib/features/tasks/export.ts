@@ -8,11 +8,14 @@ import { TEXTS } from "./texts";
 import { getTaskDetails } from "./views";
 
 function stepBlocks(
-  { kind, name, state, input, output, inputTokens, outputTokens, costUsd }: Step,
+  { kind, name, state, input, output, inputTokens, cachedTokens, outputTokens, costUsd }: Step,
   index: number,
 ): string[] {
+  const cached = cachedTokens > 0 ? `${cachedTokens} cached` : "";
   const cost =
-    kind === "tool" ? [] : [`${inputTokens} + ${outputTokens} tokens`, costUsd === null ? "" : dollars(costUsd)];
+    kind === "tool"
+      ? []
+      : [`${inputTokens} + ${outputTokens} tokens`, cached, costUsd === null ? "" : dollars(costUsd)];
   const heading = escapeMarkdown([`${index + 1}. ${name}`, state, ...cost].filter(Boolean).join(" · "));
   return [`### ${heading}`, ...[input, output].flatMap((text) => (text ? [fenced(text)] : []))];
 }

@@ -91,6 +91,14 @@ function runHints(ctx: Ctx, hints: (() => void)[]): void {
   }
 }
 
+/** Gives what `body` found, with all that it wrote undone. */
+export async function rehearse<T>(tx: Tx, body: (tx: Tx) => Promise<T>): Promise<T> {
+  await tx.db.$executeRaw`SAVEPOINT rehearsal`;
+  const found = await body({ ...tx, afterCommit() {} });
+  await tx.db.$executeRaw`ROLLBACK TO SAVEPOINT rehearsal`;
+  return found;
+}
+
 /** Gives a Refusal instead of throwing it, with what `body` had begun undone and the rest of the transaction kept. */
 export async function attempt<T>(tx: Tx, body: () => Promise<T>): Promise<T | Refusal> {
   await tx.db.$executeRaw`SAVEPOINT attempt`;

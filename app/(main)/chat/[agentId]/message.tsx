@@ -158,7 +158,7 @@ function AboutCall({ need }: { need: Need }): ReactNode {
 function AgentWords({ agentId, message }: { agentId: string; message: MessageItem }): ReactNode {
   const t = useTranslations("chat");
   const { text, files, need, ruleId, itemId } = message;
-  if (need?.kind === "approval" || need?.kind === "reconcile") return <AboutCall need={need} />;
+  if (need && ["approval", "reconcile", "skill_draft"].includes(need.kind)) return <AboutCall need={need} />;
   const source = sourceOf(message);
   const [words = "", ...receipts] =
     message.class === "reply" ? text.split(RECEIPT) : [source ? text.replace(TITLE, "") : text];

@@ -21,15 +21,15 @@ function useStreamed(runId: string, items: TimelineItem[]): string {
 type Props = { turn: NonNullable<Timeline["turn"]>; items: TimelineItem[] };
 
 /** The turn at work. Nothing else on the page reads the drafts, so a token renders only this. */
-export function Turn({ turn: { runId, retryAt }, items }: Props): ReactNode {
-  const t = useTranslations("chat");
+export function Turn({ turn: { runId, retryAt, compacting }, items }: Props): ReactNode {
+  const t = useTranslations();
   const text = useStreamed(runId, items);
   return (
     <div data-turn className="pt-1.5">
       {text && !retryAt && <Markdown streaming>{text}</Markdown>}
       <div className="flex min-h-11 items-center gap-2.5 text-sm text-muted">
         <span className="size-2 shrink-0 rounded-full bg-accent motion-safe:animate-pulse" />
-        <p role="status">{t(retryAt ? "retrying" : "working")}</p>
+        <p role="status">{t(retryAt ? "chat.retrying" : compacting ? "context.compact.running" : "chat.working")}</p>
       </div>
     </div>
   );

@@ -4,6 +4,7 @@ import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { Fold } from "@/app/_ui/fold";
 import { Notice } from "@/app/_ui/notice";
+import { RunTotals } from "@/app/_ui/run-figures";
 import { Steps } from "@/app/_ui/steps";
 import { Time } from "@/app/_ui/time";
 import { getFiringAction } from "../actions";
@@ -27,6 +28,7 @@ export function FiringSteps(which: Props): ReactNode {
       className="-my-2 desk:-my-1"
     >
       <div className="ms-1.5 mb-2 border-s ps-4">
+        {result?.ok && <RunTotals runs={result.value.runs} />}
         <Steps steps={steps} />
         {until && (
           <p className="mt-2 text-xs text-muted">

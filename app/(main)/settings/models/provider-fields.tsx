@@ -18,18 +18,22 @@ type Props = { form: ProviderDraft; provider?: Provider };
 
 function PriceFields({ price }: Pick<Provider["model"], "price">): ReactNode {
   const t = useTranslations("settings");
-  const [texts, setTexts] = useState({ input: String(price?.input ?? ""), output: String(price?.output ?? "") });
-  return (["input", "output"] as const).map((side) => (
+  const [texts, setTexts] = useState({
+    input: String(price?.input ?? ""),
+    output: String(price?.output ?? ""),
+    cached: String(price?.cached ?? ""),
+  });
+  return (["input", "output", "cached"] as const).map((side) => (
     <NumberField
       key={side}
       name={side}
       label={t(`provider.price.${side}`)}
-      hint={t("provider.price.hint")}
+      hint={t(side === "cached" ? "provider.price.cachedHint" : "provider.price.hint")}
       placeholder={t("automatic")}
       min={0}
       max={10_000}
       fractional
-      required={`${texts.input}${texts.output}`.trim() !== ""}
+      required={side !== "cached" && Object.values(texts).join("").trim() !== ""}
       value={texts[side]}
       onChange={(text) => setTexts({ ...texts, [side]: text })}
     />

@@ -22,8 +22,10 @@ import { useProviderDraft } from "./use-provider-draft";
 type Props = { provider?: Provider; owner: boolean; firstRun?: boolean };
 
 function priceIn(form: HTMLFormElement): ModelSpec["price"] {
-  const [input, output] = ["input", "output"].map((side) => readNumber(String(new FormData(form).get(side))));
-  return input === undefined || output === undefined ? undefined : { input, output };
+  const [input, output, cached] = ["input", "output", "cached"].map((side) =>
+    readNumber(String(new FormData(form).get(side))),
+  );
+  return input === undefined || output === undefined ? undefined : { input, output, cached };
 }
 
 export function ProviderForm({ provider, owner, firstRun }: Props): ReactNode {

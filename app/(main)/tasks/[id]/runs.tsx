@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { Fold } from "@/app/_ui/fold";
 import { Section } from "@/app/_ui/frame";
 import { Markdown } from "@/app/_ui/markdown";
+import { RunTotals } from "@/app/_ui/run-figures";
 import { StatusChip } from "@/app/_ui/status-chip";
 import { Steps } from "@/app/_ui/steps";
 import { Time } from "@/app/_ui/time";
@@ -23,13 +24,14 @@ export function Runs({ task: { runs, status, transcript } }: { task: TaskDetails
     <Section id="runs" title={t("title")}>
       {transcript.removedAt && <p className="text-sm text-muted">{dated("stepsRemoved", transcript.removedAt)}</p>}
       <ol className="flex flex-col gap-4">
-        {runs.map(({ id, outcome, failure, retryAt, createdAt, steps }, index) => (
+        {runs.map(({ id, outcome, failure, retryAt, workedMs, createdAt, steps }, index) => (
           <li key={id} className="flex flex-col gap-1">
             <div className="flex items-center gap-3">
               <h3 className="text-sm font-medium">{t("run", { number: index + 1 })}</h3>
               <StatusChip status={outcome ?? status} />
               <Time at={createdAt} className="ms-auto text-xs text-muted" />
             </div>
+            <RunTotals runs={[{ workedMs, steps }]} />
             {failure && (
               <div className="text-sm text-muted">
                 <Markdown>{failure}</Markdown>
