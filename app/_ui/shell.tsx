@@ -3,6 +3,7 @@
 import {
   AlarmClock,
   CalendarDays,
+  FolderClosed,
   ChartColumn,
   Command,
   Inbox,
@@ -127,6 +128,10 @@ function Sidebar({ agents, needCount, userName, onPalette }: Nav & Opener & { us
           {chord.shown}
         </span>
       </button>
+      <NavLink href="/usage" className={ROW}>
+        <ChartColumn />
+        {t("usage")}
+      </NavLink>
       <NavLink href="/settings" className={ROW}>
         <Settings2 />
         <span className="shrink-0">{t("settings")}</span>
