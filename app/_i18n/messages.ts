@@ -13,6 +13,7 @@ import { deployment } from "./deployment";
 import { drafts } from "./drafts";
 import { embeddings } from "./embeddings";
 import { hands } from "./hands";
+import { hooks } from "./hooks";
 import { issuers } from "./issuers";
 import { logins } from "./logins";
 import { memory } from "./memory";
@@ -31,6 +32,7 @@ import { settings } from "./settings";
 import { skills } from "./skills";
 import { sources } from "./sources";
 import { tasks } from "./tasks";
+import { templates } from "./templates";
 import { usage } from "./usage";
 import { workbench } from "./workbench";
 import { workloads } from "./workloads";
@@ -50,6 +52,7 @@ const AREAS = {
   drafts,
   embeddings,
   hands,
+  hooks,
   issuers,
   logins,
   memory,
@@ -70,6 +73,7 @@ const AREAS = {
   tasks,
   workbench,
   usage,
+  templates,
   workloads,
 };
 

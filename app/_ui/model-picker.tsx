@@ -41,8 +41,13 @@ export function ModelPicker({ label, hint, blank, providers, value, onChange }: 
   return (
     <div className="grid gap-5 sm:auto-cols-fr sm:grid-flow-col">
       <Field label={label} hint={hint}>
-        <Select value={provider?.id ?? ""} onChange={({ target }) => choose(target.value)}>
+        <Select value={value?.providerId ?? ""} onChange={({ target }) => choose(target.value)}>
           <option value="">{blank}</option>
+          {value && !provider && (
+            <option value={value.providerId} disabled>
+              {value.name}
+            </option>
+          )}
           {providers.map(({ id, name }) => (
             <option key={id} value={id}>
               {name}

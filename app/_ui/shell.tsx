@@ -3,9 +3,9 @@
 import {
   AlarmClock,
   CalendarDays,
-  FolderClosed,
   ChartColumn,
   Command,
+  FolderClosed,
   Inbox,
   ListChecks,
   MessageCircle,

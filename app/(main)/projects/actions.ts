@@ -7,6 +7,7 @@ import { updateInstructions } from "@/lib/features/projects/instructions";
 import type { Project } from "@/lib/features/projects/project";
 import { createProject, updateProject } from "@/lib/features/projects/projects";
 import { deleteProject } from "@/lib/features/projects/removal";
+import { type Choices, getChoices } from "./choices";
 
 export async function createProjectAction(input: unknown): Promise<ActionResult<Project>> {
   return act(createProject, input);
@@ -43,4 +44,8 @@ export async function updateDefaultOptionsAction(input: unknown): Promise<Action
 
 export async function updateInstructionsAction(input: unknown): Promise<ActionResult<object>> {
   return act(updateInstructions, input);
+}
+
+export async function getChoicesAction(input: unknown): Promise<ActionResult<Choices>> {
+  return act(getChoices, input);
 }

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { projectFolder } from "@/lib/core/runs/project";
 import { checkUpload } from "@/lib/features/workspace/files";
 import type { Ctx } from "@/lib/platform/ctx";
+import { transact } from "@/lib/platform/db/transact";
 import { Refusal } from "@/lib/platform/errors";
 import { inside, quoted, safeName, workspaceOf } from "@/lib/platform/files/paths";
 import { type ById, Paging, type Procedure, procedure } from "@/lib/platform/operation";
@@ -27,6 +28,10 @@ export const listProjectFiles: Procedure<Paging & ById, ProjectFile[]> = procedu
   async (ctx, user, { id, limit, offset }) =>
     (await filesOf(ctx, user.id, await requireProject(ctx, user.id, id))).slice(offset, offset + limit),
 );
+
+/** No row changes with a file, and open pages must still hear of it. */
+const announce = (ctx: Ctx, userId: string): Promise<void> =>
+  transact(ctx, "inbound", async (tx) => tx.live.changed(tx, userId));
 
 const noSuchFile = (path: string): Refusal =>
   new Refusal("not_found", `There is no file ${quoted(path)}.`, `没有找到文件 ${quoted(path)}。`);
@@ -61,7 +66,7 @@ export const addProjectFile: Procedure<ById & { path: string; replace: boolean; 
       const to = inside(folder, name);
       await ctx.files.write(to, bytes);
       if (move && from !== to) await ctx.files.remove(from);
-      ctx.live.changed(ctx, user.id);
+      await announce(ctx, user.id);
       const { modifiedAt = ctx.clock.now() } = (await ctx.files.stat(to)) ?? {};
       return { name, path: `${projectFolder(id)}/${name}`, size: bytes.length, modifiedAt };
     },
@@ -73,7 +78,7 @@ export const removeProjectFile: Procedure<ById & { name: string }, { name: strin
     const place = inside(placeOf(user.id, await requireProject(ctx, user.id, id)), name);
     if (!(await ctx.files.stat(place))) throw noSuchFile(name);
     await ctx.files.remove(place);
-    ctx.live.changed(ctx, user.id);
+    await announce(ctx, user.id);
     return { name };
   },
 );

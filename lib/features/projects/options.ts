@@ -38,7 +38,9 @@ const isSame = (a: ModelChoice, b: ModelChoice | null): boolean => a.providerId 
 
 /** A choice whose provider is gone is kept, so that the run fails and says so: it may have been chosen for privacy. */
 export function withOptions(models: ModelSet, { model, effort }: RunOptions): ModelSet {
-  const main = model ? { ...(isSame(model, models.main) && models.main), ...model } : models.main;
+  const main = model
+    ? { ...(isSame(model, models.main) ? models.main : { effort: models.main.effort }), ...model }
+    : models.main;
   if (!effort) return { ...models, main };
   return { ...models, main: { ...main, effort }, fallback: models.fallback && { ...models.fallback, effort } };
 }

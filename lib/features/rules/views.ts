@@ -5,6 +5,7 @@ import { toUsd } from "@/lib/core/runs/budgets";
 import { heldRuns } from "@/lib/core/runs/limit-job";
 import { aboutLimit } from "@/lib/core/runs/limit-texts";
 import { type Run, runsOf } from "@/lib/core/runs/steps";
+import { workIn } from "@/lib/features/projects/work";
 import type { Scope } from "@/lib/platform/ctx";
 import type { Firing as FiringRow, Prisma, Rule as RuleRow } from "@/lib/platform/db/generated/client";
 import { Refusal } from "@/lib/platform/errors";
@@ -105,12 +106,24 @@ export async function findRules(
 export const STANDING: Prisma.RuleWhereInput = { state: { not: "ended" } };
 
 /** The state "standing" means active or paused. */
-export const listRules: Procedure<Paging & { agentId?: string; state?: Rule["state"] | "standing" }, Rule[]> =
-  procedure(
-    Paging.extend({ agentId: z.string().max(100).optional(), state: z.enum([...STATES, "standing"]).optional() }),
-    (ctx, user, { agentId, state, limit, offset }) =>
-      findRules(ctx, user, { agentId, ...(state === "standing" ? STANDING : { state }) }, limit, offset),
-  );
+export const listRules: Procedure<
+  Paging & { agentId?: string; projectId?: string; state?: Rule["state"] | "standing" },
+  Rule[]
+> = procedure(
+  Paging.extend({
+    agentId: z.string().max(100).optional(),
+    projectId: z.string().max(100).optional(),
+    state: z.enum([...STATES, "standing"]).optional(),
+  }),
+  (ctx, user, { agentId, projectId, state, limit, offset }) =>
+    findRules(
+      ctx,
+      user,
+      { agentId, AND: projectId ? workIn(projectId) : [], ...(state === "standing" ? STANDING : { state }) },
+      limit,
+      offset,
+    ),
+);
 
 export const getRule: Procedure<ById, Rule> = procedure(ById, async (ctx, user, which) =>
   ruleOf(ctx, user, await requireRule(ctx, user.id, which)),

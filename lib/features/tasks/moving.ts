@@ -1,4 +1,5 @@
 import { filesOf } from "@/lib/core/conversations/messages";
+import { projectIdOf } from "@/lib/features/projects/work";
 import type { Tx } from "@/lib/platform/ctx";
 import { bodyOf } from "./report";
 import { OPEN } from "./workers/team";
@@ -7,6 +8,9 @@ import { OPEN } from "./workers/team";
 export async function moveTasks(tx: Tx, userId: string, from: string, to: string): Promise<number> {
   const where = { userId, conversationId: from };
   const open = await tx.db.task.count({ where: { ...where, ...OPEN, parentId: null } });
+  // Those that were in a project only through their conversation stay in it.
+  const projectId = await projectIdOf(tx, where);
+  if (projectId) await tx.db.task.updateMany({ where: { ...where, projectId: null }, data: { projectId } });
   await tx.db.task.updateMany({ where, data: { conversationId: to } });
   return open;
 }

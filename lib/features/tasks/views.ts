@@ -9,6 +9,7 @@ import { unreached } from "@/lib/core/outbox/undelivered";
 import { readBudgets, toUsd } from "@/lib/core/runs/budgets";
 import { aboutLimit } from "@/lib/core/runs/limit-texts";
 import { type Run, RunFacts, runsOf } from "@/lib/core/runs/steps";
+import { workIn } from "@/lib/features/projects/work";
 import type { Scope } from "@/lib/platform/ctx";
 import type { Need as NeedRow, Prisma, Run as RunRow, Task as TaskRow } from "@/lib/platform/db/generated/client";
 import { lenient } from "@/lib/platform/files/lenient";
@@ -156,7 +157,13 @@ export async function findTasks(
   return tasksOf(scope, userId, rows);
 }
 
-type Listing = Paging & { agentId?: string; state?: "open" | "ended"; parentId?: string; number?: number };
+type Listing = Paging & {
+  agentId?: string;
+  state?: "open" | "ended";
+  parentId?: string;
+  projectId?: string;
+  number?: number;
+};
 
 /** Workers are listed only by their parent or their number. */
 export const listTasks: Procedure<Listing, Task[]> = procedure(
@@ -164,14 +171,15 @@ export const listTasks: Procedure<Listing, Task[]> = procedure(
     agentId: z.string().max(100).optional(),
     state: z.enum(["open", "ended"]).optional(),
     parentId: z.string().max(100).optional(),
+    projectId: z.string().max(100).optional(),
     number: TaskNumber.optional(),
   }),
-  (ctx, user, { agentId, state, parentId, number, limit, offset }) => {
+  (ctx, user, { agentId, state, parentId, projectId, number, limit, offset }) => {
     const which = { agentId, number, parentId: parentId ?? (number ? undefined : null) };
     return findTasks(
       ctx,
       user.id,
-      { ...which, ...(state && (state === "open" ? OPEN : { NOT: OPEN })) },
+      { ...which, ...(projectId && workIn(projectId)), ...(state && (state === "open" ? OPEN : { NOT: OPEN })) },
       limit,
       offset,
     );

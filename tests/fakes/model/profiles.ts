@@ -16,7 +16,7 @@ export type Profile = {
   thinking?: "reasoning_content" | "reasoning" | "reasoning_details" | "tags" | "closing_tag";
   signs?: boolean;
   stopsOnCalls?: boolean;
-  usage?: "deepseek" | "in_choice" | "with_cost";
+  usage?: "deepseek" | "in_choice" | "with_cost" | "timings";
   comments?: boolean;
   errorsInArray?: boolean;
   /** The status of a request that breaks the common rules, when not 400. */
@@ -76,7 +76,7 @@ function openaiFault(turn: ModelTurn): string | false | undefined {
 }
 
 function geminiFault(turn: ModelTurn): string | false | undefined {
-  const known = /^(model|messages|tools|stream|stream_options|temperature|max_tokens|max_completion_tokens)$/;
+  const known = /^(model|messages|tools|stream|stream_options|temperature|reasoning_effort|max_(completion_)?tokens)$/;
   const unknown = Object.keys(turn.body).find((key) => !known.test(key));
   if (unknown) return `Unknown name "${unknown}": Cannot find field.`;
   const signed = new RegExp(`"thought_signature":"(${SIGNATURE}|skip_thought_signature_validator)"`);
@@ -210,6 +210,7 @@ const profiles = {
   vllmUnparsed: { model: "deepseek-ai/DeepSeek-R1", home: "http://localhost:8000/v1", thinking: "closing_tag" },
   llamacpp: {
     model: "local.gguf",
+    usage: "timings",
     home: "http://localhost:8080/v1",
     id: () => "",
     whole: "object",

@@ -6,6 +6,8 @@ import { LinkButton } from "@/app/_ui/button";
 import { Pane } from "@/app/_ui/frame";
 import { Notice } from "@/app/_ui/notice";
 import type { Timeline } from "@/lib/features/chat/timeline";
+import type { RunOptions as Options } from "@/lib/features/projects/options";
+import { RunOptions } from "../../projects/run-options";
 import { Header } from "./header";
 import type { Shelf } from "./shelf";
 import type { Side } from "./side-panel";
@@ -23,6 +25,7 @@ type Props = {
   /** The message that the address points at. */
   reach?: string;
   side: Side | null;
+  options: Options | null;
   setting: Setting;
 };
 
@@ -40,13 +43,17 @@ function NoModel(): ReactNode {
   );
 }
 
-export function Chat({ timeline, agents, shelf, connected, reach, side, setting }: Props): ReactNode {
+export function Chat({ timeline, agents, shelf, connected, reach, side, options, setting }: Props): ReactNode {
   const { agent } = timeline;
   const conversationId = timeline.named?.id;
   const talk = useRef<TalkHandle>(null);
   const { list, header } = useShelf(shelf, setting.userId);
   const aside = useSide({ agentId: agent.id, conversationId, talk }, side, setting);
-  const tools = <></>;
+  const tools = (
+    <>
+      <RunOptions agentId={agent.id} conversationId={timeline.conversationId} options={options} />
+    </>
+  );
 
   return (
     <Pane>

@@ -90,6 +90,7 @@ export function Conversations({ shelf, className, onManage, onClose }: Props): R
     </ul>
   );
 
+  const projectsTitle = useTranslations("projects")("title");
   return (
     <nav aria-label={t("title")} className={cx("min-h-0 flex-col", className)}>
       <div className="flex h-14 shrink-0 items-center ps-4.5 pe-2">
@@ -161,6 +162,16 @@ export function Conversations({ shelf, className, onManage, onClose }: Props): R
           </Link>
         )}
       </div>
+      {onClose && (
+        <Link
+          href="/projects"
+          prefetch={false}
+          className={cx(LINE, "mx-2 shrink-0 text-muted hover:bg-fill last:mb-2 md:hidden")}
+        >
+          <Folder className="size-4" />
+          {projectsTitle}
+        </Link>
+      )}
       {hasArchived && (
         <button
           type="button"

@@ -6,6 +6,7 @@ import { addressOf } from "@/app/_ui/address";
 import { getAgent, listAgents } from "@/lib/core/agents/agents";
 import { listProviders } from "@/lib/core/agents/providers";
 import { getTimeline } from "@/lib/features/chat/timeline";
+import { getRunOptions } from "@/lib/features/projects/conversations";
 import { Chat } from "./chat";
 import { extentOf, loadSetting, loadSide, type Query } from "./load";
 import { loadShelf } from "./load-shelf";
@@ -42,6 +43,7 @@ export default async function ChatPage({ params, searchParams }: Props): Promise
       connected={providers.length > 0}
       reach={reach}
       side={await loadSide(timeline, query)}
+      options={timeline.conversationId ? await load(getRunOptions, { id: timeline.conversationId }) : null}
       setting={setting}
     />
   );

@@ -3,11 +3,13 @@
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { cx } from "@/app/_ui/cx";
+import { EffortField } from "@/app/_ui/effort-field";
 import { Field, Input, Textarea } from "@/app/_ui/field";
 import { Fold } from "@/app/_ui/fold";
 import { ModelPicker } from "@/app/_ui/model-picker";
 import { NumberField } from "@/app/_ui/number-field";
 import { Segmented } from "@/app/_ui/segmented";
+import type { Effort } from "@/lib/adapters/models/types";
 import type { Agent } from "@/lib/core/agents/agents";
 import { LEVELS } from "@/lib/core/agents/level";
 import type { ModelChoice } from "@/lib/core/agents/model-choice";
@@ -20,8 +22,14 @@ import { SaveForm } from "../save-form";
 const TUNING = ["contextTokens", "temperature", "maxOutputTokens", "timeoutSeconds"] as const;
 
 /** Tuning is stored with a model, so an agent on the default model takes that one as its own. */
-function tuned(choice: ModelChoice | null, values: Record<string, string>, usual?: Provider): ModelChoice | null {
-  const tuning = Object.fromEntries(TUNING.map((name) => [name, readNumber(values[name])]));
+function tuned(
+  choice: ModelChoice | null,
+  values: Record<string, string>,
+  effort: Effort | null,
+  usual?: Provider,
+): ModelChoice | null {
+  const numbers = Object.fromEntries(TUNING.map((name) => [name, readNumber(values[name])]));
+  const tuning = { ...numbers, effort: effort ?? undefined };
   if (choice) return { ...choice, ...tuning };
   if (!usual || Object.values(tuning).every((value) => value === undefined)) return null;
   return { providerId: usual.id, name: usual.model.name, ...tuning };
@@ -84,6 +92,7 @@ export function AgentForm({ agent, providers, owner }: Props): ReactNode {
     fallbackModel: agent?.fallbackModel ?? null,
     visionModel: agent?.visionModel ?? null,
   });
+  const [effort, setEffort] = useState(agent?.model?.effort ?? null);
   const [usual] = providers;
   const levels = LEVELS.filter((value) => owner || value !== "full");
 
@@ -94,7 +103,7 @@ export function AgentForm({ agent, providers, owner }: Props): ReactNode {
       name: values.name,
       instructions: values.instructions,
       level,
-      model: tuned(models.model, values, usual),
+      model: tuned(models.model, values, effort, usual),
       maxRunningTasks: readNumber(values.maxRunningTasks),
     });
   }
@@ -138,6 +147,7 @@ export function AgentForm({ agent, providers, owner }: Props): ReactNode {
         </Fold>
         <Fold summary={t("advanced")}>
           <div className="flex flex-col gap-5 pt-2">
+            <EffortField value={effort} onChange={setEffort} />
             <AdvancedFields agent={agent} />
             {!models.model && <p className="text-xs text-muted">{t("agents.tuningNote")}</p>}
           </div>

@@ -7,8 +7,10 @@ import { Avatar } from "@/app/_ui/avatar";
 import { List, Row } from "@/app/_ui/row";
 import { loadAgents, loadProviders, loadToolNames } from "@/app/(main)/load";
 import { getToolLists } from "@/lib/core/agents/tool-lists";
+import { getInstructions } from "@/lib/features/projects/instructions";
 import { AddLink } from "../add-link";
 import { metadataOf, SettingsPage } from "../frame";
+import { Instructions } from "./instructions";
 import { Tools } from "./tools";
 
 export function generateMetadata(): Promise<Metadata> {
@@ -36,6 +38,7 @@ export default async function AgentsPage(): Promise<ReactNode> {
         ))}
       </List>
       <AddLink href="/settings/new-agent">{t("add")}</AddLink>
+      <Instructions {...(await load(getInstructions))} />
       {user.owner && <Tools tools={await loadToolNames()} owners={await load(getToolLists)} />}
     </SettingsPage>
   );

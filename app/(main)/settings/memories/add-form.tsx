@@ -1,6 +1,6 @@
 "use client";
 
-import { useRouter } from "next/navigation";
+import { usePathname, useRouter } from "next/navigation";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { Button } from "@/app/_ui/button";
@@ -12,17 +12,21 @@ import { createMemoryAction } from "./actions";
 import { KeeperField, type Named } from "./keeper-field";
 
 /** `narrowed`: the list is searched or paged, and might not show the new one. */
-export function AddForm({ agents, narrowed }: { agents: Named[]; narrowed: boolean }): ReactNode {
+type Props = { agents: Named[]; projectId?: string; narrowed: boolean };
+
+export function AddForm({ agents, projectId, narrowed }: Props): ReactNode {
   const t = useTranslations("memory");
+  const example = useTranslations(projectId ? "projects.memories" : "memory")("example");
+  const pathname = usePathname();
   const router = useRouter();
   const { run, pending, error } = useAction(createMemoryAction);
   const [text, setText] = useState("");
   const [agentId, setAgentId] = useState<string | null>(null);
 
   async function add(): Promise<void> {
-    if (!(await run({ text, agentId })).ok) return;
+    if (!(await run({ text, agentId, projectId })).ok) return;
     setText("");
-    if (narrowed) router.replace("/settings/memories");
+    if (narrowed) router.replace(pathname);
   }
 
   return (
@@ -31,17 +35,21 @@ export function AddForm({ agents, narrowed }: { agents: Named[]; narrowed: boole
         <Input
           required
           autoComplete="off"
-          placeholder={t("example")}
+          placeholder={example}
           value={text}
           onChange={({ target }) => setText(target.value)}
         />
       </Field>
       {agents.length > 1 && (
         <div className="min-w-0 flex-1 sm:w-44 sm:flex-none">
-          <KeeperField agents={agents} value={agentId} onChange={setAgentId} />
+          <KeeperField
+            agents={agents}
+            value={{ agentId, projectId: null }}
+            onChange={(keeper) => setAgentId(keeper.agentId)}
+          />
         </div>
       )}
-      <Button type="submit" variant="primary" pending={pending} className="desk:min-h-10">
+      <Button type="submit" variant={projectId ? "secondary" : "primary"} pending={pending} className="desk:min-h-10">
         {t("add")}
       </Button>
       {error && (

@@ -3,19 +3,37 @@ import type { ReactNode } from "react";
 import { Field, Select } from "@/app/_ui/field";
 
 export type Named = { id: string; name: string };
+export type NamedProject = Named & { agentId: string };
 
-/** Null stands for all agents. */
-type Props = { agents: Named[]; value: string | null; onChange(agentId: string | null): void };
+/** Two nulls stand for all agents. */
+type Keeper = { agentId: string | null; projectId: string | null };
+type Props = { agents: Named[]; projects?: NamedProject[]; value: Keeper; onChange(keeper: Keeper): void };
 
-export function KeeperField({ agents, value, onChange }: Props): ReactNode {
-  const t = useTranslations("memory");
+const PROJECT = "project:";
+
+export function KeeperField({ agents, projects = [], value, onChange }: Props): ReactNode {
+  const t = useTranslations();
+
+  function choose(chosen: string): void {
+    const project = projects.find(({ id }) => PROJECT + id === chosen);
+    onChange({ agentId: project?.agentId ?? (chosen || null), projectId: project?.id ?? null });
+  }
+
   return (
-    <Field label={t("knownTo")}>
-      <Select value={value ?? ""} onChange={({ target }) => onChange(target.value || null)}>
-        <option value="">{t("allAgents")}</option>
+    <Field label={t("memory.knownTo")}>
+      <Select
+        value={value.projectId ? PROJECT + value.projectId : (value.agentId ?? "")}
+        onChange={({ target }) => choose(target.value)}
+      >
+        <option value="">{t("memory.allAgents")}</option>
         {agents.map(({ id, name }) => (
           <option key={id} value={id}>
-            {t("only", { name })}
+            {t("memory.only", { name })}
+          </option>
+        ))}
+        {projects.map(({ id, name }) => (
+          <option key={id} value={PROJECT + id}>
+            {t("projects.only", { name })}
           </option>
         ))}
       </Select>

@@ -10,6 +10,7 @@ import { loadAgents, loadProviders } from "@/app/(main)/load";
 import { listGleanings } from "@/lib/features/memory/automatic/log";
 import { getMemorySettings } from "@/lib/features/memory/automatic/settings";
 import { listConflicts, listMemories } from "@/lib/features/memory/views";
+import { listProjects } from "@/lib/features/projects/projects";
 import { metadataOf, SettingsPage } from "../frame";
 import { AddForm } from "./add-form";
 import { Automatic } from "./automatic";
@@ -26,9 +27,10 @@ type Props = { searchParams: Promise<Record<string, string | string[] | undefine
 export default async function MemoriesPage({ searchParams }: Props): Promise<ReactNode> {
   const { q: typed, page } = await searchParams;
   const q = askedWords(typed);
-  const [t, agents, providers, settings, log, conflicts, memories] = await Promise.all([
+  const [t, agents, projects, providers, settings, log, conflicts, memories] = await Promise.all([
     getTranslations(),
     loadAgents(),
+    load(listProjects, { limit: 200 }),
     loadProviders(),
     load(getMemorySettings),
     load(listGleanings, { limit: 10 }),
@@ -51,14 +53,20 @@ export default async function MemoriesPage({ searchParams }: Props): Promise<Rea
           <p className="py-4 text-sm text-muted wrap-anywhere">{q ? t("memory.noMatch", { q }) : t("memory.empty")}</p>
         ) : (
           <List>
-            {memories.items.map(({ id, label, text, agentId, origin, updatedAt }) => (
+            {memories.items.map(({ id, label, text, agentId, projectId, origin, updatedAt }) => (
               <Row
                 key={id}
                 href={`${HERE}/${id}`}
                 title={<span className="wrap-anywhere">{text}</span>}
                 detail={
                   <>
-                    {agents.length > 1 && <span>{keeperOf(agentId)}</span>}
+                    {projectId ? (
+                      <span>
+                        {t("projects.only", { name: projects.find(({ id }) => id === projectId)?.name ?? "" })}
+                      </span>
+                    ) : (
+                      agents.length > 1 && <span>{keeperOf(agentId)}</span>
+                    )}
                     <span>{t(`memory.origins.${origin}`)}</span>
                     <Time at={updatedAt} />
                   </>

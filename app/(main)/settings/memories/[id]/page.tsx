@@ -9,6 +9,7 @@ import { Time } from "@/app/_ui/time";
 import { loadAgents, loadPlaceNamer } from "@/app/(main)/load";
 import { messagePath } from "@/app/(main)/search/paths";
 import { getMemory } from "@/lib/features/memory/views";
+import { listProjects } from "@/lib/features/projects/projects";
 import { metadataOf, SettingsPage } from "../../frame";
 import { forgetMemoryAction } from "../actions";
 import { Conflicts } from "../conflicts";
@@ -21,9 +22,15 @@ export function generateMetadata(): Promise<Metadata> {
 export default async function MemoryPage({ params }: { params: Promise<{ id: string }> }): Promise<ReactNode> {
   const { history, conflicts, ...memory } = await load(getMemory, await params);
   const [t, agents, placeName] = await Promise.all([getTranslations("memory"), loadAgents(), loadPlaceNamer()]);
+  const projects = (await load(listProjects, { limit: 200 })).map(({ id, name, agentId }) => ({ id, name, agentId }));
   return (
     <SettingsPage within="memories" title={t("title", { label: memory.label })}>
-      <EditForm key={memory.id} memory={memory} agents={agents.map(({ id, name }) => ({ id, name }))} />
+      <EditForm
+        key={memory.id}
+        memory={memory}
+        projects={projects}
+        agents={agents.map(({ id, name }) => ({ id, name }))}
+      />
       <Conflicts conflicts={conflicts} open={memory.id} />
       <Section title={t("history")}>
         <ol className="flex flex-col gap-5">
