@@ -157,6 +157,8 @@ export const settings = catalogue(
     calendars: { title: "Calendars" },
     skills: { title: "Skills" },
     sources: { title: "Sources" },
+    templates: { title: "Prompt templates" },
+    hooks: { title: "Hooks" },
     workdays: {
       title: "Workdays",
       summary: "Chinese holidays and make-up days",
@@ -356,6 +358,8 @@ export const settings = catalogue(
     calendars: { title: "日历" },
     skills: { title: "技能" },
     sources: { title: "事件源" },
+    templates: { title: "提示词模板" },
+    hooks: { title: "钩子" },
     workdays: {
       title: "工作日",
       summary: "法定节假日和调休",

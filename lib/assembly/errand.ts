@@ -37,6 +37,7 @@ import { browserTools } from "@/lib/features/browser/tools";
 import { arrivalJob } from "@/lib/features/channels/arrivals";
 import { backfillJobs } from "@/lib/features/channels/backfill";
 import { listenJob } from "@/lib/features/channels/listen";
+import { menuJob } from "@/lib/features/channels/menus";
 import { channelRestorer } from "@/lib/features/channels/restored";
 import { sendersJob } from "@/lib/features/channels/senders";
 import { typingJob } from "@/lib/features/channels/typing";
@@ -46,9 +47,14 @@ import { pruneConversation } from "@/lib/features/chat/conversations/delete";
 import { chatKind, timeContext } from "@/lib/features/chat/kind";
 import { outboxTools } from "@/lib/features/chat/outbox-tools";
 import { errandGuide } from "@/lib/features/chat/prompts";
+import { screenJob, screenRestorer } from "@/lib/features/chat/screen";
 import { eraseJob } from "@/lib/features/departure/erase";
 import { tableQuery } from "@/lib/features/documents/table-query";
 import { chartWrite, documentWrite } from "@/lib/features/documents/write/tools";
+import { hookCallsJob, hookRestorer } from "@/lib/features/extensions/hooks/job";
+import { ownHooks } from "@/lib/features/extensions/hooks/referee";
+import { mcpQuestionNeed, mcpSignInNeed } from "@/lib/features/extensions/mcp/needs";
+import { mcpHook, mcpToolset } from "@/lib/features/extensions/mcp/tools";
 import { callerQuestion } from "@/lib/features/extensions/server/questions";
 import { draftNeed, skillSave } from "@/lib/features/extensions/skills/draft";
 import { skillsHook } from "@/lib/features/extensions/skills/hook";
@@ -151,6 +157,9 @@ const SEAMS: Seams = {
     pruneEvents,
     draftsJob,
     arrivalJob,
+    screenJob,
+    hookCallsJob,
+    menuJob,
     typingJob,
     sendersJob,
     listenJob,
@@ -197,6 +206,8 @@ const SEAMS: Seams = {
     offerNeed,
     reviewNeed,
     unknownNeed,
+    mcpQuestionNeed,
+    mcpSignInNeed,
     draftNeed,
     callerQuestion,
   ],
@@ -232,7 +243,7 @@ const SEAMS: Seams = {
     ...skillTools,
     skillSave,
   ],
-  toolsets: [],
+  toolsets: [mcpToolset],
   guides: [errandGuide, deliverablesGuide, ...calendarGuides, githubGuide],
   hooks: [
     timeContext,
@@ -249,6 +260,8 @@ const SEAMS: Seams = {
     draftHook,
     projectHook,
     skillsHook,
+    ownHooks,
+    mcpHook,
   ],
   searchSources: [memorySource, itemSource, messageSource],
   sourceKinds: [githubKind, feedKind, webhookKind, folderKind],
@@ -273,6 +286,8 @@ const SEAMS: Seams = {
     sourceRestorer,
     planRestorer,
     channelRestorer,
+    screenRestorer,
+    hookRestorer,
     browserRestorer,
     outboxRestorer,
   ],

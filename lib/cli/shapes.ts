@@ -52,6 +52,7 @@ const Run = z.looseObject({
 const Said = z.looseObject({
   id: z.string(),
   mine: z.boolean(),
+  screening: z.string().nullish(),
   class: z.string(),
   text: z.string(),
   files: z.array(File),

@@ -7,6 +7,9 @@ import { describeIssues } from "./issues";
 import { once } from "./receipts";
 import { storableDeep } from "./text";
 
+export const HOOK_POINTS = ["message", "run_start", "before_tool", "after_tool", "run_end"] as const;
+export type HookPoint = (typeof HOOK_POINTS)[number];
+
 /** The user that an operation acts for. Only jobs and channels meet one who is `disabled`. */
 export type Actor = {
   id: string;
@@ -15,6 +18,8 @@ export type Actor = {
   locale: Locale;
   timezone: string;
   disabled?: true;
+  /** Where they have a hook that is switched on. */
+  hookPoints?: readonly string[];
   /** Names the outside agent that acts with their token. What it writes is not the person's words. */
   caller?: string;
 };

@@ -1,5 +1,6 @@
 import {
   Archive,
+  BookOpen,
   Bot,
   Brain,
   CalendarDays,
@@ -18,9 +19,11 @@ import {
   Search,
   Server,
   Smile,
+  SquareSlash,
   SquareTerminal,
   TextSearch,
   Users,
+  Webhook,
 } from "lucide-react";
 import type { Metadata } from "next";
 import { getFormatter, getTranslations } from "next-intl/server";
@@ -32,6 +35,7 @@ import { Tile } from "@/app/_ui/tile";
 import { loadAgents, loadChannels, loadKinds, loadProviders } from "@/app/(main)/load";
 import { getSettings } from "@/lib/core/accounts/settings";
 import { countHeld } from "@/lib/core/outbox/operations";
+import { listHooks } from "@/lib/features/extensions/hooks/views";
 import { countMemories } from "@/lib/features/memory/views";
 import { getEmbeddingModel } from "@/lib/features/search/embeddings/operations";
 import { issuerChoices } from "@/lib/features/sign-in/issuers";
@@ -39,6 +43,7 @@ import { getSearchSettings } from "@/lib/features/web/search-settings";
 import { listSecrets } from "@/lib/features/web/secrets";
 import type { Area } from "./frame";
 import { LANGUAGES } from "./general/languages";
+import { isFailing } from "./hooks/state";
 import { loadSources } from "./sources/load";
 
 export async function generateMetadata(): Promise<Metadata> {
@@ -64,6 +69,13 @@ async function channelsSummary(): Promise<string> {
 async function sourcesSummary(): Promise<string> {
   const [t, sources] = await Promise.all([getTranslations("sources"), loadSources()]);
   return sources.map(({ name, error }) => (error ? t("failing", { name }) : name)).join(" · ") || t("summary");
+}
+
+async function hooksSummary(): Promise<string> {
+  const [t, hooks] = await Promise.all([getTranslations("hooks"), load(listHooks)]);
+  return (
+    hooks.map((hook) => (isFailing(hook) ? t("failing", { name: hook.name }) : hook.name)).join(" · ") || t("summary")
+  );
 }
 
 async function quietSummary(): Promise<string> {
@@ -93,12 +105,15 @@ export default async function SettingsIndex(): Promise<ReactNode> {
     ["agents", Bot, agents.map(({ name }) => name).join(" · ")],
     ["profile", Smile, t("memory.profile.summary")],
     ["memories", Brain, await memorySummary()],
+    ["skills", BookOpen, t("skills.summary")],
     ["channels", MessagesSquare, await channelsSummary()],
     ["sources", Radio, await sourcesSummary()],
     ["quiet", Moon, await quietSummary()],
     ["search", Search, engine],
     ["embeddings", TextSearch, (await load(getEmbeddingModel)) ?? t("embeddings.summary")],
     ["hands", SquareTerminal, t("hands.summary")],
+    ["templates", SquareSlash, t("templates.summary")],
+    ["hooks", Webhook, await hooksSummary()],
     ["logins", LogIn, t("settings.logins.summary")],
     ["secrets", KeyRound, secrets.map(({ id }) => id).join(" · ") || t("settings.secrets.summary")],
     ["calendars", CalendarSync, t("calendars.summary")],

@@ -148,6 +148,12 @@ export type Service<Credentials = unknown> = {
   identify(link: Link<Credentials>): Promise<Identity>;
   /** Safe to repeat. Refuses a mode that the credentials cannot serve. */
   setUp(link: Link<Credentials>, wanted: SetUp): Promise<void>;
+  /** Gives one private chat a slash menu of its own, without the names that the service cannot take. Null removes it. */
+  setMenu?(
+    link: Link<Credentials>,
+    address: string,
+    commands: { name: string; description: string }[] | null,
+  ): Promise<void>;
   tearDown?(link: Link<Credentials>): Promise<void>;
   /** What the service itself says is wrong, such as a webhook that it cannot reach. */
   trouble?(link: Link<Credentials>, webhookUrl: string | null): Promise<Words | null>;

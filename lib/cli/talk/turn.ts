@@ -107,6 +107,20 @@ export async function followTurn(watch: Watch, conversation: Conversation, sent:
     const tasks = tasksAfter(messages, sent, turn !== null);
 
     const [mine, next] = messages.slice(messages.findIndex(({ id }) => id === sent.id));
+    if (mine?.screening === "blocked") {
+      conclude(watch, "failed");
+      return [];
+    }
+    if (mine?.screening === "waiting") {
+      if (signal.aborted && !stopped) {
+        await send(watch, conversation, "/stop");
+        stopped = true;
+      } else {
+        watch.status.update(t("Waiting for a hook…", "正在等钩子检查…"));
+        await feed.next(stopped ? never : signal);
+      }
+      continue;
+    }
     const asked = COMMAND.test(mine?.text ?? "");
     // Code answers a command at once, and leaves an earlier turn waiting as it was.
     const passed =

@@ -70,7 +70,7 @@ export async function bearerOfToken(scope: Scope, token: string): Promise<Bearer
       UPDATE "ApiToken" SET "lastUsedAt" = ${scope.clock.now()}
       WHERE "hash" = ${hash} AND ("lastUsedAt" IS NULL OR "lastUsedAt" <= ${later(scope.clock, -USE_PRECISION_MS)})
     )
-    SELECT u."id", u."name", u."owner", u."locale", u."timezone", t."name" AS "token", t."reach"
+    SELECT u."id", u."name", u."owner", u."locale", u."timezone", u."hookPoints", t."name" AS "token", t."reach"
     FROM "ApiToken" t JOIN "User" u ON u."id" = t."userId" WHERE t."hash" = ${hash} AND u."disabledAt" IS NULL`;
   return row ? { user: toActor(row), name: row.token, reach: Reach.parse(row.reach) } : null;
 }

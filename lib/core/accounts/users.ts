@@ -17,8 +17,9 @@ export type NewUser = {
   timezone?: string;
 };
 
-export function toActor({ id, name, owner, locale, timezone, disabledAt }: UserRow): Actor {
-  return { id, name, owner, locale: nearestLocale(locale), timezone, ...(disabledAt && { disabled: true }) };
+export function toActor({ id, name, owner, locale, timezone, disabledAt, hookPoints }: UserRow): Actor {
+  const unusual = { ...(disabledAt && { disabled: true as const }), ...(hookPoints?.[0] && { hookPoints }) };
+  return { id, name, owner, locale: nearestLocale(locale), timezone, ...unusual };
 }
 
 /** An account that is being erased has given up its name for this one, and is listed nowhere. */
@@ -69,6 +70,10 @@ export async function createUser(tx: Tx, { password, ...user }: NewUser): Promis
 /** Makes one user's decisions take turns until the commit, without blocking inserts that refer to the user. */
 export async function lockUser(tx: Tx, userId: string): Promise<void> {
   await tx.db.$executeRaw`SELECT 1 FROM "User" WHERE "id" = ${userId} FOR NO KEY UPDATE`;
+}
+
+export async function setHookPoints(tx: Tx, id: string, hookPoints: string[]): Promise<void> {
+  await tx.db.user.updateMany({ where: { id }, data: { hookPoints } });
 }
 
 export async function ownerIsClaimed(scope: Scope): Promise<boolean> {

@@ -9,7 +9,7 @@ import { type Command, command, NoInput, type Procedure, procedure } from "@/lib
 /** Tools by name, or by the start of a name and `*`. A list can only take away: `allow` is null for no limit. */
 export type ToolLists = { allow: string[] | null; ask: string[] };
 
-const Patterns = z
+export const ToolPatterns: z.ZodType<string[]> = z
   .array(
     z
       .string()
@@ -20,8 +20,8 @@ const Patterns = z
   .max(200);
 
 export const ToolLists: z.ZodType<ToolLists> = z.strictObject({
-  allow: Patterns.nullable().default(null),
-  ask: Patterns.default([]),
+  allow: ToolPatterns.nullable().default(null),
+  ask: ToolPatterns.default([]),
 });
 
 export function names(patterns: string[], tool: string): boolean {
@@ -54,7 +54,7 @@ export const getToolLists: Procedure<object, ToolLists> = procedure(NoInput, asy
 });
 
 export const updateToolLists: Command<Partial<ToolLists>, ToolLists> = command(
-  z.strictObject({ allow: Patterns.nullable(), ask: Patterns }).partial(),
+  z.strictObject({ allow: ToolPatterns.nullable(), ask: ToolPatterns }).partial(),
   async (tx, user, changes) => {
     if (!user.owner)
       throw new Refusal("forbidden", "Only the owner can change these lists.", "只有所有者可以修改这些名单。");

@@ -46,7 +46,8 @@ type RouteRow = Conversation &
 /** One statement for a chat with no window, because every reply and reminder pays for it. Null once the conversation is gone. */
 export async function routeOf(ctx: Ctx, lease: Lease, id: string): Promise<Route | null> {
   const [row] = await ctx.db.$queryRaw<RouteRow[]>`
-    SELECT c.*, u."name", u."owner", u."locale", u."timezone", u."preferences", u."disabledAt", a."backgroundPaused" AS "paused",
+    SELECT c.*, u."name", u."owner", u."locale", u."timezone", u."preferences", u."disabledAt",
+      u."hookPoints", a."backgroundPaused" AS "paused",
       h."userId" AS "makerId", h."kind", h."secret", h."self", h."frontUntil", h."expiredAt",
       EXISTS (SELECT FROM "ChatWindow" WHERE "channelId" = h."id" AND "address" = c."address") AS "windowed",
       (SELECT "owner" FROM "User" WHERE "id" = h."userId") AS "owners"

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { withdraw } from "@/lib/core/needs/needs";
 import type { Scope, Tx } from "@/lib/platform/ctx";
 import type { Step } from "@/lib/platform/db/generated/client";
@@ -13,6 +14,8 @@ import { isOwn } from "./own-tools";
 import { isExposed, permissionsNow } from "./permissions";
 import { commit, leave, type Next, type Piece } from "./piece";
 import { askWhether, SETTLE_TOOL } from "./reconcile";
+import type { Remark } from "./referee";
+import { refusalFor, rulingOn } from "./refereeing";
 import { folderOf } from "./run";
 import { TEXTS } from "./texts";
 import { keyOfCall, type Tool, type ToolCall, type ToolResult } from "./tool";
@@ -48,6 +51,7 @@ export type Judgement =
       target?: string;
       once: boolean;
       edited: boolean;
+      remarks: Remark[];
     }
   | { go: "no"; verdict: string; state: "refused" | "expired"; output: ToolResult }
   /** `wait` commits, and may find that there is nothing to wait for after all. */
@@ -191,7 +195,7 @@ async function refuseUngranted({ ctx, folder, run }: ToolCall, path: string): Pr
   throw new Refusal("not_found", `No folder ${top} is granted to you. Only the person can grant one, in Settings.`);
 }
 
-/** Decides what becomes of a call. It commits nothing, so several reads may be judged at once. */
+/** Decides what becomes of a call. It commits nothing of the run's, so several reads may be judged at once. */
 export async function judge(piece: Piece, standing: Standing, open: OpenCall, tool: Tool): Promise<Judgement> {
   const { ctx, user } = piece;
   const { run, tally } = piece.memory;
@@ -225,7 +229,20 @@ export async function judge(piece: Piece, standing: Standing, open: OpenCall, to
 
   const words = tool.action?.(input) ?? `${tool.name} ${JSON.stringify(given, null, 2)}`;
   const approved = approval?.state === "approved";
-  if (approved || (verdict.ruling === "allow" && !approval))
+  const free = verdict.ruling === "allow" && !approval;
+  const ruling = await rulingOn(piece, {
+    stepId: open.stepId,
+    tool: tool.name,
+    input,
+    effect: outward ? "outward" : (risk.effect ?? tool.effect),
+    essential: tool.essential === true,
+    approval: approved ? "given" : free ? "not_needed" : "pending",
+  });
+  if (ruling?.block) return { go: "no", verdict: "hook", state: "refused", output: refusalFor(ruling.block) };
+  // A hook may have taken a minute, in which the person can take a permission away.
+  const now = ruling ? await standingOf(piece) : standing;
+  if (!isDeepStrictEqual(now, standing)) return judge(piece, now, open, tool);
+  if (approved || free)
     return {
       go: "run",
       verdict: approved ? "approved" : verdict.reason,
@@ -235,6 +252,7 @@ export async function judge(piece: Piece, standing: Standing, open: OpenCall, to
       target,
       once: outward || risk.outbound === true,
       edited: edit !== undefined,
+      remarks: ruling?.notes ?? [],
     };
   return held(piece, open, async (tx) => {
     const asked = { stepId: open.stepId, tool: tool.name, input: given, action: words, target: risk.target };

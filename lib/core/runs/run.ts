@@ -8,6 +8,7 @@ import type { FileRef } from "@/lib/platform/files/types";
 import type { Actor } from "@/lib/platform/operation";
 import type { Fault } from "./fault";
 import { Family, type Toolset } from "./own-tools";
+import type { Referee } from "./referee";
 import type { Revision } from "./revision";
 import type { Guide, Tool, ToolResult } from "./tool";
 import type { Touch, Untouch } from "./touch";
@@ -181,6 +182,8 @@ export type Hook = {
   /** Work of the run's that goes on outside its steps. The run is not done before it has read how that ended. */
   pending?(scope: Scope, run: RunRef): Promise<Pending | null>;
   ended?(tx: Tx, run: RunRef, outcome: Outcome): Promise<void>;
+  /** For what must be asked outside Errand. One hook at most has it. */
+  referee?: Referee;
 };
 
 /** `text` tells the model of it. With `waits` the run can only wait; without, it has news to read. */

@@ -236,7 +236,7 @@ async function record(tx: Tx, piece: Piece, done: Done): Promise<Next> {
   const { memory } = piece;
   if (memory.tally.held === call.stepId) await release(tx, piece, done.verdict);
   memory.tally = afterTool(memory.tally, digestOf(call.name + call.arguments + result.text), state === "ok");
-  if ((untrusted || result.tainting) && !memory.run.tainted) memory.run = { ...memory.run, tainted: true };
+  if ((untrusted || result.tainting || remarks) && !memory.run.tainted) memory.run = { ...memory.run, tainted: true };
   if (result.changedUser) piece.user = await actorOf(tx, piece.user.id);
   if (result.takesUp) await takeUp(tx, piece, result.takesUp);
   if (loads?.length) await load(tx, piece, loads);

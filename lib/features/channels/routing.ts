@@ -14,6 +14,7 @@ import type { Actor } from "@/lib/platform/operation";
 import { escapeMarkdown } from "@/lib/platform/text";
 import { enqueue, hasArrivals } from "./arrivals";
 import { deliver, nothing } from "./deliver";
+import { offerMenu } from "./menus";
 import { keyFor } from "./senders";
 import { serviceOf } from "./service";
 import { TEXTS } from "./texts";
@@ -93,6 +94,7 @@ export async function takeMessage(
   // A restored cursor may bring again what the original server has answered.
   if (conversation.readUntil && facts.at < conversation.readUntil && !serviceOf(tx, channel.kind).backfill) return;
   if (name !== sender.name) await tx.db.sender.updateMany({ where: { id: sender.id }, data: { name } });
+  await offerMenu(tx, channel, conversation);
 
   if (queued || event.attachments.length > 0 || event.album || (await hasArrivals(tx, conversation.id)))
     return enqueue(tx, conversation.id, event);

@@ -1,9 +1,11 @@
 import { closeConversations, reopenConversations } from "@/lib/core/conversations/conversations";
+import { MENU_JOB } from "@/lib/features/extensions/templates/operations";
 import type { Tx } from "@/lib/platform/ctx";
 import type { Sender } from "@/lib/platform/db/generated/client";
 import { Refusal } from "@/lib/platform/errors";
 import { newId } from "@/lib/platform/ids";
 import type { Job } from "@/lib/platform/jobs/job";
+import { wake } from "@/lib/platform/jobs/wake";
 
 type Speaker = Pick<Sender, "channelId" | "userId">;
 
@@ -36,9 +38,10 @@ export async function followSenders(tx: Tx, speaker: Speaker): Promise<void> {
   const all = await tx.db.conversation.findMany({ where: { channelId }, orderBy: { id: "asc" } });
   for (const userId of new Set([speaker.userId, ...all.map((conversation) => conversation.userId)])) {
     const theirs = await addressesOf(tx, { channelId, userId });
-    for (const { address, closed } of all.filter((conversation) => conversation.userId === userId)) {
+    for (const { address, closed, menu } of all.filter((conversation) => conversation.userId === userId)) {
       if (closed && theirs.has(address)) await reopenConversations(tx, { channelId, userId, address });
       if (!closed && !theirs.has(address)) await closeConversations(tx, { channelId, userId, address });
+      if (menu && !theirs.has(address)) await wake(tx, MENU_JOB, userId);
     }
     tx.live.changed(tx, userId);
   }

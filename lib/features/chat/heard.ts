@@ -1,5 +1,6 @@
 import type { Quote } from "@/lib/adapters/channels/service";
 import { filesOf } from "@/lib/core/conversations/messages";
+import type { Remark } from "@/lib/core/runs/referee";
 import type { Input } from "@/lib/core/runs/transcript";
 import type { Tx } from "@/lib/platform/ctx";
 import type { Conversation, Message } from "@/lib/platform/db/generated/client";
@@ -24,6 +25,12 @@ export type Incoming = {
   spoken?: boolean;
   /** Lines for the model alone. */
   notes?: string[];
+  /** Its text is what a template gave. */
+  expanded?: boolean;
+  /** It calls a template that gave nothing, and this is the reply. */
+  trouble?: string;
+  /** What hooks added. */
+  remarks?: Remark[];
 };
 
 /** A stored message on its way to where it belongs. `quoted` is the one that it replies to. */

@@ -25,10 +25,10 @@ export type Meant = { said: Message | null; abilities: Abilities };
 type Said = Message & { firstId: string | null };
 
 /** The web chat's last message from the agent, if it has a need. Nothing is cut there, so no other can be meant. */
-async function latestOnWeb({ tx, conversation }: Heard): Promise<Message | null> {
+async function latestOnWeb({ tx, conversation, message }: Heard): Promise<Message | null> {
   const [latest] = await tx.db.$queryRaw<Message[]>`
     SELECT * FROM (SELECT * FROM "Message" WHERE "conversationId" = ${conversation.id} AND "state" IS NOT NULL
-      AND "class" <> 'digest' ORDER BY "seq" DESC LIMIT 1) m WHERE "needId" IS NOT NULL`;
+      AND "class" <> 'digest' AND "seq" < ${message.seq} ORDER BY "seq" DESC LIMIT 1) m WHERE "needId" IS NOT NULL`;
   return latest ?? null;
 }
 

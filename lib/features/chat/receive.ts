@@ -2,93 +2,30 @@ import { z } from "zod";
 import { inboundOnWeb, isOnWeb } from "@/lib/core/conversations/conversations";
 import {
   DIGEST,
-  filesOf,
   hear,
   INBOUND,
   MESSAGE_LIMIT,
   type Message,
   messageAt,
   messageOfRow,
-  say,
 } from "@/lib/core/conversations/messages";
 import { titleFrom } from "@/lib/core/conversations/named";
+import { waits } from "@/lib/core/conversations/screening";
 import { membersOf } from "@/lib/core/outbox/digest";
-import { aboutItem } from "@/lib/features/planner/items/context";
-import { aboutReply, replaceFiles, ruleBehind } from "@/lib/features/rules/replies";
-import { isUnfunded } from "@/lib/features/tasks/needs";
-import { followUp, nameOf, reportTo } from "@/lib/features/tasks/tasks";
-import { TEXTS as TASK_TEXTS } from "@/lib/features/tasks/texts";
+import { expansionOf } from "@/lib/features/extensions/templates/expand";
 import type { Tx } from "@/lib/platform/ctx";
-import type { Conversation, Message as MessageRow, Task } from "@/lib/platform/db/generated/client";
-import { attempt } from "@/lib/platform/db/transact";
-import { isRefusal, Refusal } from "@/lib/platform/errors";
+import type { Conversation, Message as MessageRow } from "@/lib/platform/db/generated/client";
+import { Refusal } from "@/lib/platform/errors";
 import { inside } from "@/lib/platform/files/paths";
 import { FileRef } from "@/lib/platform/files/types";
 import { newId } from "@/lib/platform/ids";
 import { wake } from "@/lib/platform/jobs/wake";
 import { type Actor, type Command, command, sizedText } from "@/lib/platform/operation";
-import { escapeMarkdown } from "@/lib/platform/text";
-import { settle } from "./answers";
-import { commandIn, type Reply } from "./commands";
-import { type Heard, type Incoming, inputOf } from "./heard";
-import { RECEIPT_MARK } from "./kind";
+import { commandIn } from "./commands";
+import type { Incoming } from "./heard";
 import { linesMeant } from "./lines";
-import { type Meant, meantBy } from "./meant";
 import { quotedIn } from "./quotes";
-import { backgroundOf, talk } from "./talk";
-
-const TASK_QUOTE_LENGTH = 300;
-
-async function passOn(heard: Heard, task: Task): Promise<string | null> {
-  const { tx, user, message } = heard;
-  const about = backgroundOf(heard, TASK_QUOTE_LENGTH).lines.join("\n");
-  await followUp(tx, user, task, `message:${message.id}`, inputOf(message), about);
-  await reportTo(tx, task, message.conversationId);
-  const t = TASK_TEXTS[user.locale];
-  if (await isUnfunded(tx, task)) return t.keptUntilFunded;
-  // The web shows that the task is at work again. A chat app would show nothing until its result.
-  return isOnWeb(heard.conversation) ? null : `${RECEIPT_MARK} ${t.passedOn(escapeMarkdown(nameOf(task)))}`;
-}
-
-/** A reply goes on with the task that it quotes, or else to the chat. Files in a reply to a task rule replace the rule's. */
-async function reply(heard: Heard, quoted: MessageRow): Promise<Reply | null> {
-  const { tx, user, conversation, message } = heard;
-  const { threadId } = message;
-  // What the person has since taken elsewhere may hold private words, and does not come back to a group.
-  const within = conversation.group ? conversation.id : undefined;
-  const task = threadId
-    ? await tx.db.task.findFirst({ where: { threadId, userId: user.id, conversationId: within } })
-    : null;
-  const behind = await ruleBehind(tx, quoted, task);
-  const rule = within && behind?.conversationId !== within ? null : behind;
-  const files = filesOf(message);
-  const replaced = rule?.kind === "task" && files.length > 0 ? await replaceFiles(tx, user, rule, files) : null;
-  if (replaced && !message.text.trim()) return replaced;
-  if (task)
-    return { text: [replaced, await passOn(heard, task)].filter(Boolean).join("\n\n"), threadId: task.threadId };
-  const item = conversation.group ? null : await aboutItem(tx, user, quoted);
-  const about = [
-    rule && aboutReply(rule, quoted),
-    item?.text,
-    replaced && "Errand has given the rule the attached files.",
-  ];
-  await talk(heard, about.filter(Boolean).join("\n"), item?.untrusted);
-  return replaced;
-}
-
-/** An edit of a command is not run again, which would make a second reminder. */
-function commandOf({ text, edited }: Incoming): ReturnType<typeof commandIn> {
-  return edited ? null : commandIn(text);
-}
-
-/** Sends a stored message where it belongs: a command, an answer, a follow-up, or talk. Gives any reply that code makes. */
-async function dispatch(heard: Heard, meant: Meant | null): Promise<Reply | null> {
-  const { tx, user, conversation, incoming, message, quoted } = heard;
-  const given = commandOf(incoming);
-  if (given) return given.run(tx, user, conversation, { argument: given.argument, messageId: message.id });
-  if (meant && (await settle(heard, meant))) return null;
-  return quoted ? reply(heard, quoted) : talk(heard).then(() => null);
-}
+import { commandOf, route } from "./route";
 
 /** The message that this one replies to or changes, if Errand has it. */
 async function repliedTo(
@@ -124,32 +61,34 @@ async function threadBehind(tx: Tx, quoted: MessageRow): Promise<string | null> 
 }
 
 /** Takes one message from a person, on any channel. A repeated key gives the first message and does nothing more. */
-export async function receive(
-  tx: Tx,
-  user: Actor,
-  conversation: Conversation,
-  incoming: Incoming,
-): Promise<MessageRow> {
+export async function receive(tx: Tx, user: Actor, conversation: Conversation, typed: Incoming): Promise<MessageRow> {
+  const expansion = await expansionOf(tx, user, typed.text, conversation.group);
+  const incoming: Incoming = { ...typed, ...expansion, expanded: expansion !== null && "text" in expansion };
   const { key, text, files, serviceId, edited } = incoming;
   const conversationId = conversation.id;
   const target = await repliedTo(tx, user, conversation, incoming);
   // Services report an edit for a link's preview too.
   if (edited && target?.text === text) return target;
   const quoted = target?.class === DIGEST ? await lineOf(tx, target, incoming) : target;
-  const isCommand = commandOf(incoming) !== null;
-  const threadId = quoted && !isCommand ? await threadBehind(tx, quoted) : null;
+  const given = commandOf(incoming);
+  const threadId = quoted && !given && !incoming.trouble ? await threadBehind(tx, quoted) : null;
   const message = await hear(tx, conversation, key, { text, files, replyToId: quoted?.id, threadId, serviceId });
   if (!message) return tx.db.message.findUniqueOrThrow({ where: { conversationId_key: { conversationId, key } } });
 
-  const heard = { tx, user, conversation, incoming, message, quoted };
-  const meant = isCommand ? null : await meantBy(heard, target);
-  // A refusal undoes what the message began, but the message is kept, and the reason is said. Plain talk has none.
-  const words = await (isCommand || quoted || meant
-    ? attempt(tx, () => dispatch(heard, meant))
-    : dispatch(heard, null));
-  const said = isRefusal(words) ? escapeMarkdown(words.words[user.locale]) : words;
-  const content = typeof said === "string" ? { text: said } : said;
-  if (content?.text) await say(tx, conversation, `reply:${message.id}`, { class: "reply", ...content });
+  const { at, replyTo, shared, spoken, notes, expanded, trouble } = incoming;
+  const parcel = {
+    targetId: target?.id,
+    at: at?.toISOString(),
+    replyTo,
+    shared,
+    edited,
+    spoken,
+    notes,
+    expanded,
+    trouble,
+  };
+  if (given?.urgent || !(await waits(tx, user, message, parcel)))
+    await route({ tx, user, conversation, incoming, message, quoted }, target);
   // Their writing lifts quiet hours, and any block.
   if (!isOnWeb(conversation)) await wake(tx, "outbox", conversationId);
   return message;

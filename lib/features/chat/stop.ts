@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { isOnWeb, requireConversation } from "@/lib/core/conversations/conversations";
 import { say } from "@/lib/core/conversations/messages";
+import { stopWaiting } from "@/lib/core/conversations/screening";
 import { stopRun } from "@/lib/core/runs/lifecycle";
 import { data, note } from "@/lib/core/runs/markup";
 import { type ThreadRef, tell, wakeThread } from "@/lib/core/runs/threads";
@@ -35,6 +36,7 @@ export const stopReply: Command<ById & { runId?: string }, { stopped: boolean }>
     const run = await tx.db.run.findFirst({ where: { id: runId, threadId, userId: user.id, endedAt: null } });
     if (!run) return { stopped: false };
     if (run.draft && isOnWeb(conversation)) await keepWritten(tx, conversation, thread, run.id, run.draft);
+    await stopWaiting(tx, id);
     await stopRun(tx, user, thread);
     await say(tx, conversation, `stopped:${run.id}`, { class: "reply", text: TEXTS[user.locale].stoppedReply });
     return { stopped: true };

@@ -2,6 +2,7 @@ import { isOnWeb, updateConversation } from "@/lib/core/conversations/conversati
 import { filesOf, isWrittenByWork } from "@/lib/core/conversations/messages";
 import { OFFER_REPLY } from "@/lib/core/needs/kind";
 import { data, inert, localTime, note } from "@/lib/core/runs/markup";
+import { remarked } from "@/lib/core/runs/referee";
 import { createThread, type ThreadRef, tell } from "@/lib/core/runs/threads";
 import { PLAN_SUBJECT } from "@/lib/features/planner/daily/message";
 import { CHAT } from "@/lib/features/tasks/chat-tools";
@@ -69,7 +70,7 @@ export function backgroundOf(
   { user, incoming, message, quoted }: Heard,
   length: number,
 ): { lines: string[]; untrusted: boolean } {
-  const { replyTo, edited, at, shared, notes = [] } = incoming;
+  const { replyTo, edited, at, shared, notes = [], remarks = [] } = incoming;
   const atService = replyTo && !("id" in replyTo) ? replyTo : null;
   const words = quoted?.text ?? atService?.text;
   const heading = edited
@@ -84,9 +85,11 @@ export function backgroundOf(
       Number(message.createdAt) - Number(at) > LATE_MS &&
       `They wrote this on ${localTime(at, user.timezone)}, and it has arrived only now. Read "today" or "in an hour" from then.`,
     ...notes.map(inert),
+    remarked(remarks),
   ].filter((line): line is string => Boolean(line));
   // What Errand has no record of may be anyone's.
-  return { lines, untrusted: Boolean(shared) || (quoted ? isWrittenByWork(quoted) : Boolean(words)) };
+  const added = Boolean(shared) || remarks.length > 0;
+  return { lines, untrusted: added || (quoted ? isWrittenByWork(quoted) : Boolean(words)) };
 }
 
 /** Hands a message to the chat's agent. */

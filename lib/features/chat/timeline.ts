@@ -3,6 +3,7 @@ import { requireAgent } from "@/lib/core/agents/agents";
 import { findWebConversation, isNamed, requireConversation } from "@/lib/core/conversations/conversations";
 import { filesOf, INBOUND, recentMessages } from "@/lib/core/conversations/messages";
 import { sideOf } from "@/lib/core/conversations/named";
+import { Screening } from "@/lib/core/conversations/screening";
 import { type Need, needOf } from "@/lib/core/needs/needs";
 import { type Run, runsOf, type Step } from "@/lib/core/runs/steps";
 import { PLAN_SUBJECT } from "@/lib/features/planner/daily/message";
@@ -21,6 +22,8 @@ export type MessageItem = {
   type: "message";
   id: string;
   mine: boolean;
+  /** Why the agent has not been given it. */
+  screening: Screening | null;
   /** inbound, reply, reminder, need or result. */
   class: string;
   text: string;
@@ -104,6 +107,7 @@ async function messageItems(scope: Scope, user: Actor, rows: Message[], runs: Ru
       type: "message",
       id,
       mine: row.class === INBOUND,
+      screening: Screening.nullable().parse(row.screening),
       class: row.class,
       text,
       files: filesOf(row),

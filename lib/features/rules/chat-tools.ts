@@ -63,7 +63,7 @@ async function givenFiles(scope: Scope, call: ToolCall): Promise<FileRef[]> {
   if (files.length > 0) return files;
   const conversation = { id: call.run.pins.conversationId, userId: call.user.id };
   const recent = await recentMessages(scope, conversation, RECENT_MESSAGES);
-  return recent.filter((message) => message.class === INBOUND).flatMap(filesOf);
+  return recent.filter((message) => message.class === INBOUND && !message.screening).flatMap(filesOf);
 }
 
 async function told(

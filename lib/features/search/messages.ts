@@ -65,8 +65,9 @@ export const messageSource: Source = {
   table: "Message",
   text: '"text"',
   order: "seq",
-  // A digest and a branch's copy only repeat other messages. A side chat is off the record.
+  // A digest and a branch's copy only repeat other messages. A side chat is off the record, as is what a hook kept back.
   live: `"class" NOT IN ('digest', 'window') AND "state" IS DISTINCT FROM 'pending' AND "copyOf" IS NULL
+    AND "screening" IS NULL
     AND "conversationId" NOT IN (SELECT aside."id" FROM "Conversation" aside WHERE aside."sideOfId" IS NOT NULL)`,
   minor: `"class" <> '${INBOUND}'`,
   inGroups: true,

@@ -99,7 +99,7 @@ const taskStart = defineTool({
       );
     const { conversationId, level, models, project } = run.pins;
     const recent = (await recentMessages(tx, { id: conversationId, userId: user.id }, RECENT_MESSAGES)).filter(
-      ({ id }) => !ids.includes(id),
+      ({ id, screening }) => !ids.includes(id) && !screening,
     );
     const task = await openTask(tx, user, {
       ...input,

@@ -3,6 +3,7 @@ import { typedNumber } from "@/lib/core/accounts/fields";
 import { settingsOf } from "@/lib/core/accounts/settings";
 import { isNamed, requireConversation, webConversation } from "@/lib/core/conversations/conversations";
 import { hear, MESSAGE_LIMIT } from "@/lib/core/conversations/messages";
+import { waits } from "@/lib/core/conversations/screening";
 import { withdraw } from "@/lib/core/needs/needs";
 import { readBudgets, setBudget, toMicros } from "@/lib/core/runs/budgets";
 import type { Input } from "@/lib/core/runs/transcript";
@@ -64,29 +65,37 @@ export const Addition = z.object({
   key: z.string().min(1).max(100).optional(),
 }) satisfies z.ZodType<Addition>;
 
-/** Stores what the person writes on a task's page. Null if its key has come before. */
+/** What the person wrote on a task's page. `about` is what hooks added. */
+export type Written = { key: string; input: Input; conversationId: string; about?: string };
+
+/** Stores it. Null if its key has come before, or if it waits for hooks, whose job then passes it on. */
 export async function hearFor(
   tx: Tx,
   user: Actor,
   task: TaskRow,
   { content: text, key: chosen = newId() }: Addition,
-): Promise<{ key: string; input: Input; conversationId: string } | null> {
+  toWorkers = false,
+): Promise<Written | null> {
   const key = `task:${task.id}:${chosen}`;
   // A named conversation is on the web too, and may hold the folder that the task works in.
   const own = await requireConversation(tx, user.id, task.conversationId);
   const conversation = isNamed(own) ? own : await webConversation(tx, user.id, task.agentId);
   const message = await hear(tx, conversation, key, { text, threadId: task.threadId });
-  return message && { key, input: { text, messageId: message.id }, conversationId: conversation.id };
+  if (!message || (await waits(tx, user, message, { taskId: task.id, toWorkers }))) return null;
+  return { key, input: { text, messageId: message.id }, conversationId: conversation.id };
+}
+
+export async function passToTask(tx: Tx, user: Actor, id: string, written: Written): Promise<void> {
+  const task = await requireTask(tx, user.id, { id });
+  await followUp(tx, user, task, written.key, written.input, written.about);
+  await reportTo(tx, task, written.conversationId);
 }
 
 /** Like a reply to one of its messages, for a task that has said nothing yet. A repeated `key` sends nothing more. */
 export const continueTask: Command<Addition, Task> = command(Addition, async (tx, user, addition) => {
   const task = await requireTask(tx, user.id, { id: addition.id });
   const heard = await hearFor(tx, user, task, addition);
-  if (heard) {
-    await followUp(tx, user, task, heard.key, heard.input);
-    await reportTo(tx, task, heard.conversationId);
-  }
+  if (heard) await passToTask(tx, user, task.id, heard);
   return taskOf(tx, task);
 });
 

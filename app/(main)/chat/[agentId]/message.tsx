@@ -94,6 +94,12 @@ function Bubble({
   );
 }
 
+function Screened({ screening }: { screening: NonNullable<MessageItem["screening"]> }): ReactNode {
+  const t = useTranslations("hooks.screening");
+  const look = { waiting: "running", blocked: "paused", stopped: "stopped" } as const;
+  return <StatusChip status={look[screening]} label={t(screening)} />;
+}
+
 const SOURCE =
   "-mt-2 -mb-1.5 flex min-h-11 w-fit max-w-full items-center gap-1 rounded-md text-sm font-medium text-muted desk:my-0 desk:min-h-7";
 
@@ -232,6 +238,7 @@ export function Message({ conversationId, message, next, agentName, onReply, ...
     return (
       <article {...frame} className={cx(ARTICLE, "flex flex-col items-end gap-2")}>
         <Bubble {...place} said={message} beside={beside} />
+        {message.screening && <Screened screening={message.screening} />}
         {(wentTo && started.length === 0 ? [wentTo] : started).map((each) => (
           <TaskChip key={each.id} task={each} />
         ))}

@@ -88,7 +88,7 @@ export function textOf(link: TelegramLink, message: Message): { text: string; na
   const start = message.chat.type === "private" ? "^" : "(?<![\\w/@])";
   const bare = handle
     ? typed
-        .replace(new RegExp(`^(/\\w+)@${handle}\\b`, "i"), "$1")
+        .replace(new RegExp(`^([/／][^\\s/@]+)@${handle}\\b`, "i"), "$1")
         .replace(new RegExp(`${start}@${handle}\\b[,:，：]? ?`, "gi"), "")
     : typed;
   const entities = message.entities ?? message.caption_entities ?? [];

@@ -21,6 +21,8 @@ const SIGN_MS = 5_000;
 const RECENT_MS = 10 * 60_000;
 /** In a small group, an app sends a command from the menu without the bot's name, and that is no mention. */
 const MENU_SCOPE = { type: "all_private_chats" };
+const MENU_NAME = /^[a-z\d_]{1,32}$/;
+const LONGEST_MENU = 100;
 const MENUS = [
   { locale: "en", language_code: "" },
   { locale: "zh-CN", language_code: "zh" },
@@ -101,6 +103,14 @@ export const service: Service<Credentials> = {
     return { id: String(id), name: first_name, handle: username, url: `https://t.me/${encodeURIComponent(username)}` };
   },
   setUp,
+  async setMenu(link, address, all) {
+    const scope = { type: "chat", chat_id: placeOf(address).chat_id };
+    const commands = all
+      ?.filter(({ name }) => MENU_NAME.test(name))
+      .slice(0, LONGEST_MENU)
+      .map(({ name, description }) => ({ command: name, description: clip(description, 256) }));
+    resultOf(await call(link, commands ? "setMyCommands" : "deleteMyCommands", { commands, scope }, Anything));
+  },
   tearDown,
   trouble,
   pairingUrl: ({ url }, code) => `${url}?start=${code.replace(/[^\w-]/g, "")}`,

@@ -86,11 +86,11 @@ export function readArguments(
     given.set(keyOf(parameter.name), takesRest ? asTyped(text, words) : (words[at]?.value ?? ""));
     words = takesRest || at < 0 ? [] : words.slice(at + 1);
   }
-  const valueOf = ({ name, fallback }: Parameter): string | null =>
+  const textFor = ({ name, fallback }: Parameter): string | null =>
     given.get(keyOf(name))?.trim() ? (given.get(keyOf(name)) ?? null) : fallback;
   return {
-    values: new Map(parameters.map((parameter) => [keyOf(parameter.name), valueOf(parameter) ?? ""])),
-    missing: parameters.filter((parameter) => valueOf(parameter) === null).map(({ name }) => name),
+    values: new Map(parameters.map((parameter) => [keyOf(parameter.name), textFor(parameter) ?? ""])),
+    missing: parameters.filter((parameter) => textFor(parameter) === null).map(({ name }) => name),
     extra: asTyped(text, words),
   };
 }

@@ -2,11 +2,10 @@ import { MESSAGE_LIMIT } from "@/lib/core/conversations/messages";
 import type { Scope } from "@/lib/platform/ctx";
 import type { Locale } from "@/lib/platform/i18n";
 import type { Actor } from "@/lib/platform/operation";
-import { inlineCode } from "@/lib/platform/text";
 import { readArguments } from "./arguments";
 import { calledIn, startsWithSlash } from "./names";
 import { filled, parametersOf, usageOf } from "./syntax";
-import { TEXTS } from "./texts";
+import { code, TEXTS } from "./texts";
 
 /** The message that a call stands for, or Markdown that says why it stands for none. */
 export type Expansion = { text: string } | { trouble: string };
@@ -15,10 +14,9 @@ export type Expansion = { text: string } | { trouble: string };
 export function expand({ name, text }: { name: string; text: string }, rest: string, locale: Locale): Expansion {
   const t = TEXTS[locale];
   const parameters = parametersOf(text);
-  const usage = inlineCode(usageOf(name, parameters));
+  const usage = code(usageOf(name, parameters));
   const { values, missing, extra } = readArguments(rest, parameters);
-  if (missing.length > 0)
-    return { trouble: t.missing(missing.map(inlineCode), usage, inlineCode(`${missing[0]}="…"`)) };
+  if (missing.length > 0) return { trouble: t.missing(missing.map(code), usage, code(`${missing[0]}="…"`)) };
   const more = extra && `\n\n${extra}`;
   const body = filled(text, values, MESSAGE_LIMIT - more.length);
   if (body === null) return { trouble: t.tooLong(MESSAGE_LIMIT) };

@@ -1,9 +1,9 @@
 import type { Scope } from "@/lib/platform/ctx";
 import type { Actor } from "@/lib/platform/operation";
-import { clip, escapeMarkdown, inlineCode } from "@/lib/platform/text";
+import { clip, escapeMarkdown } from "@/lib/platform/text";
 import { keyOf } from "./names";
 import { findTemplates } from "./operations";
-import { TEXTS } from "./texts";
+import { code, TEXTS } from "./texts";
 
 const IN_HELP = 20;
 const DESCRIBED = 60;
@@ -14,7 +14,7 @@ export async function templatesHelp(scope: Scope, user: Actor, group: boolean): 
   const all = await findTemplates(scope, { userId: user.id, ...(group && { inGroups: true }) }, IN_HELP + 1);
   const lines = all
     .slice(0, IN_HELP)
-    .map(({ usage, description }) => `- ${inlineCode(usage)} ${escapeMarkdown(clip(description, DESCRIBED))}`.trim());
+    .map(({ usage, description }) => `- ${code(usage)} ${escapeMarkdown(clip(description, DESCRIBED))}`.trim());
   if (all.length === 0) return "";
   return [t.heading, lines.join("\n"), ...(all.length > IN_HELP ? [t.more] : [])].join("\n\n");
 }

@@ -135,12 +135,13 @@ export const deleteTemplate: Command<ById, ById> = command(ById, async (tx, { id
   return { id };
 });
 
+export type Preview = Expansion & { usage: string };
+
 /** What a text, saved or not, would send for these arguments. */
-export const previewTemplate: Procedure<{ name: string; text: string; arguments: string }, Expansion & { usage: string }> =
-  procedure(
-    z.object({ name: TemplateName.default("name"), text: Text, arguments: sizedText(MESSAGE_LIMIT).default("") }),
-    async (_ctx, { locale }, input) => {
-      checkText(input.text);
-      return { usage: usageOf(input.name, parametersOf(input.text)), ...expand(input, input.arguments.trim(), locale) };
-    },
-  );
+export const previewTemplate: Procedure<{ name: string; text: string; arguments: string }, Preview> = procedure(
+  z.object({ name: TemplateName.default("name"), text: Text, arguments: sizedText(MESSAGE_LIMIT).default("") }),
+  async (_ctx, { locale }, input) => {
+    checkText(input.text);
+    return { usage: usageOf(input.name, parametersOf(input.text)), ...expand(input, input.arguments.trim(), locale) };
+  },
+);

@@ -36,7 +36,10 @@ export function usageOf(name: string, parameters: Parameter[]): string {
 
 /** One pass, so braces in a value stay text. Null if it would be longer than `limit`. `values` is by `keyOf`. */
 export function filled(text: string, values: Map<string, string>, limit: number): string | null {
-  const valueOf = (name = ""): string => values.get(keyOf(name)) ?? "";
-  const growth = [...text.matchAll(PLACEHOLDER)].reduce((sum, [all, name]) => sum + valueOf(name).length - all.length, 0);
-  return text.length + growth > limit ? null : text.replace(PLACEHOLDER, (_all, name: string) => valueOf(name));
+  const textFor = (name = ""): string => values.get(keyOf(name)) ?? "";
+  const growth = [...text.matchAll(PLACEHOLDER)].reduce(
+    (sum, [all, name]) => sum + textFor(name).length - all.length,
+    0,
+  );
+  return text.length + growth > limit ? null : text.replace(PLACEHOLDER, (_all, name: string) => textFor(name));
 }

@@ -1,5 +1,8 @@
 import type { Locale } from "@/lib/platform/i18n";
 
+/** For names, which hold no backtick. */
+export const code = (text: string): string => `\`${text}\``;
+
 const en = {
   missing: (names: string[], usage: string, example: string): string =>
     `That needs ${names.join(", ")}. Send ${usage}. Put a value with spaces in quotes, or name it: ${example}`,
@@ -7,9 +10,9 @@ const en = {
   tooLong: (limit: number): string =>
     `With these arguments the template is longer than the limit of ${limit.toLocaleString("en")} characters.`,
   notInGroups:
-    "That template is private, and others read this chat. Send it to me privately, or allow it in groups under Settings → Templates.",
+    "That template is private, and others read this chat. Send it to me privately, or allow it in groups under Settings → Prompt templates.",
   heading: "Your templates:",
-  more: "There are more under Settings → Templates.",
+  more: "There are more under Settings → Prompt templates.",
 };
 
 export const TEXTS: Record<Locale, typeof en> = {

@@ -11,7 +11,7 @@ import type { Task as TaskRow } from "@/lib/platform/db/generated/client";
 import { Refusal } from "@/lib/platform/errors";
 import { newId } from "@/lib/platform/ids";
 import { type Actor, ById, type Command, command } from "@/lib/platform/operation";
-import { Addition, hearFor } from "../operations";
+import { Addition, hearFor, type Written } from "../operations";
 import { threadOf } from "../row";
 import { sponsorPins } from "../sponsor";
 import { followUp, reopen, reportTo, requireTask, retry, withdrawFailures } from "../tasks";
@@ -65,17 +65,25 @@ export const splitTask: Command<ById & { workers: Part[]; key?: string }, Task> 
   },
 );
 
-/** Workers that are done or failed go on too. A repeated `key` sends nothing more. */
-export const continueWorkers: Command<Addition, Task> = command(Addition, async (tx, user, addition) => {
-  const { lead, workers } = await requireTeam(tx, user, addition.id);
+async function readersOf(tx: Tx, user: Actor, id: string): ReturnType<typeof requireTeam> {
+  const { lead, workers } = await requireTeam(tx, user, id);
   const readers = workers.filter(({ run }) => run.outcome !== "stopped");
   if (readers.length === 0)
     throw new Refusal("conflict", "It has no worker that was not stopped.", "它没有可以补充的子任务：已停止的不算。");
-  const heard = await hearFor(tx, user, lead, addition);
-  if (heard) {
-    for (const worker of readers) await followUp(tx, user, worker, heard.key, heard.input);
-    await reportTo(tx, lead, heard.conversationId);
-  }
+  return { lead, workers: readers };
+}
+
+export async function passToWorkers(tx: Tx, user: Actor, id: string, written: Written): Promise<void> {
+  const { lead, workers } = await readersOf(tx, user, id);
+  for (const worker of workers) await followUp(tx, user, worker, written.key, written.input, written.about);
+  await reportTo(tx, lead, written.conversationId);
+}
+
+/** Workers that are done or failed go on too. A repeated `key` sends nothing more. */
+export const continueWorkers: Command<Addition, Task> = command(Addition, async (tx, user, addition) => {
+  const { lead } = await readersOf(tx, user, addition.id);
+  const heard = await hearFor(tx, user, lead, addition, true);
+  if (heard) await passToWorkers(tx, user, lead.id, heard);
   return taskOf(tx, lead);
 });
 
