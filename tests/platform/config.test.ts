@@ -66,6 +66,7 @@ test.each([
   ["ERRAND_ALLOW_HOSTS", "nas:99999"],
   ["ERRAND_MODEL_PRICE", "1.5"],
   ["ERRAND_MODEL_PRICE", "-1,2"],
+  ["ERRAND_MODEL_PRICE", "0,5 2"],
   ["HTTPS_PROXY", "http://me:hunter2@"],
   ["INNGEST_SIGNING_KEY", "signkey-alone"],
   ["ERRAND_INNGEST_CONCURRENCY", "2"],

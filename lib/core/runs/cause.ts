@@ -42,7 +42,7 @@ export function withQuote(cause: Words, quote: string): Words {
 }
 
 const STACK = [
-  /\s+at (?:(?:async|new) )?(?:\S+ (?:\[as \w+\] )?\([^()\n]*(?::\d+|<anonymous>|native)\)|\S+:\d+:\d+)/g,
+  /\s+at (?:(?:async|new) )?(?:\S+ (?:\[as \w+\] )?\([^()\n]*(?::\d+|<anonymous>|native|index \d+)\)|\S+:\d+:\d+)/g,
   /Traceback \(most recent call last\):|\s*File "[^"\n]*", line \d+[^\n]*(?:\n {4}[^\n]*)*/g,
 ];
 

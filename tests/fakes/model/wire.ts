@@ -64,6 +64,7 @@ function chatUsage(profile: Profile, { input, cached, output, cost }: NonNullabl
   const base = { prompt_tokens: input, completion_tokens: output, total_tokens: input + output };
   if (profile.usage === "deepseek") return { ...base, prompt_cache_hit_tokens: cached };
   if (profile.usage === "in_choice") return { ...base, cached_tokens: cached };
+  if (profile.usage === "timings") return base;
   const charge = cost ?? (profile.usage === "with_cost" ? 0.001 : undefined);
   return { ...base, prompt_tokens_details: { cached_tokens: cached }, cost: charge };
 }
@@ -87,18 +88,25 @@ function chatWire(scene: Scene): Wire {
     ...pieces(content).map((piece) => ({ content: piece })),
     ...callDeltas(profile, calls),
   ];
+  const timings = profile.usage === "timings" ? { cache_n: counted?.cached } : undefined;
   const asked = (turn.body.stream_options as Event | undefined)?.include_usage;
   const finish =
     profile.usage === "in_choice"
       ? [chunk({}, { finish_reason, usage })]
-      : [chunk({}, { finish_reason }), ...(usage && asked ? [{ ...head, choices: [], usage }] : [])];
+      : [chunk({}, { finish_reason }), ...(usage && asked ? [{ ...head, choices: [], usage, timings }] : [])];
   const tool_calls = calls.map(({ id, name, json }) => ({ id, type: "function", function: { name, arguments: json } }));
   const message = { role: "assistant", content, ...(calls.length > 0 && { tool_calls }) };
   const failed = reply.lateError && { error: reply.lateError };
   return {
     start: deltas.map((delta) => chunk(delta)),
     end: failed ? [failed] : [...finish, "[DONE]"],
-    whole: failed ?? { ...head, object: "chat.completion", choices: [{ index: 0, message, finish_reason }], usage },
+    whole: failed ?? {
+      ...head,
+      object: "chat.completion",
+      choices: [{ index: 0, message, finish_reason }],
+      usage,
+      timings,
+    },
   };
 }
 
