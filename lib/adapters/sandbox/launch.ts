@@ -8,7 +8,7 @@ import { messageOf, Refusal } from "@/lib/platform/errors";
 import { bubblewrapArguments, PASSWD, SANDBOX_ENV } from "./bubblewrap";
 import { hostEnvironment, tethered } from "./host";
 import { FOLDER_MB, type Limit, MEMORY_MB, MOST_PROCESSES, SPARE_DISK_MB } from "./limits";
-import { type Place, presentMounts, privateFolders, realFolder, WORK } from "./place";
+import { type Place, presentMounts, privateFolders, realFolder, SKILLS, WORK } from "./place";
 import { sandboxOf } from "./probe";
 import { descendantsOf, killTree, usesMoreThan } from "./tree";
 
@@ -97,6 +97,8 @@ async function inBubblewrap(ctx: Host, launch: Launch, folder: string, streams: 
       })),
     )),
   ];
+  for (const { name, folder } of place.skills ?? [])
+    folders.push({ path: await realFolder(ctx, folder), at: `${SKILLS}/${name}`, writable: false });
   const handles: FileHandle[] = [];
   try {
     for (const { path } of folders) handles.push(await openFolder(path));

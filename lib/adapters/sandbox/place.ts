@@ -2,6 +2,7 @@ import { realpath } from "node:fs/promises";
 import type { Ctx } from "@/lib/platform/ctx";
 import { Refusal } from "@/lib/platform/errors";
 import { grantableFolder } from "@/lib/platform/files/mounted";
+import { inside } from "@/lib/platform/files/paths";
 
 /** Where a sandbox shows the run's folder. */
 export const WORK = "/work";
@@ -9,8 +10,17 @@ export const WORK = "/work";
 /** A granted folder, which a sandbox shows as `@name`. A `stored` one's path is of the storage port. */
 export type Mount = { name: string; path: string; writable: boolean; stored?: boolean };
 
-/** All that a sandbox sees. `folder` is a path of the storage port. */
-export type Place = { folder: string; writable: boolean; mounts: Mount[] };
+/** Where it shows the files of the skills in use, each in a folder of its name, and never to be changed. */
+export const SKILLS = "/skills";
+
+/** All that a sandbox sees. Each `folder` is a path of the storage port. */
+export type Place = { folder: string; writable: boolean; mounts: Mount[]; skills?: { name: string; folder: string }[] };
+
+/** The storage port's path for one that is relative to the working folder, or lies in a skill's. */
+export function storedAt({ folder, skills = [] }: Pick<Place, "folder" | "skills">, path: string): string {
+  const skill = skills.find(({ name }) => path.startsWith(`${SKILLS}/${name}/`));
+  return skill ? inside(skill.folder, path.slice(`${SKILLS}/${skill.name}/`.length)) : inside(folder, path);
+}
 
 /** Those that are still what was granted: one may since have gone, or become a link to somewhere else. */
 export async function presentMounts({ config }: Pick<Ctx, "config">, mounts: Mount[]): Promise<Mount[]> {

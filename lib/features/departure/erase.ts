@@ -7,6 +7,7 @@ import { threadOfRun } from "@/lib/core/runs/threads";
 import { closePagesOf } from "@/lib/features/browser/login/pages";
 import { findSession } from "@/lib/features/browser/sessions";
 import { disconnectChannel } from "@/lib/features/channels/connect";
+import { skillsFolderOf } from "@/lib/features/extensions/skills/store";
 import { dropNotesOf } from "@/lib/features/workspace/edit-notes";
 import { partsFolderOf } from "@/lib/features/workspace/parts";
 import { later } from "@/lib/platform/clock";
@@ -106,6 +107,7 @@ async function sweep(ctx: Ctx, userId: string, lease: Lease): Promise<void> {
   });
   await ctx.files.remove(dirname(workspaceOf(userId, "any")));
   await ctx.files.remove(partsFolderOf(userId));
+  await ctx.files.remove(skillsFolderOf(userId));
   await dropNotesOf(ctx, userId);
 }
 

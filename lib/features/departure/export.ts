@@ -1,4 +1,5 @@
 import { withoutLinkSecrets } from "@/lib/core/accounts/links";
+import { ownSkillFiles } from "@/lib/features/extensions/skills/operations";
 import type { Ctx } from "@/lib/platform/ctx";
 import { isRefusal } from "@/lib/platform/errors";
 import { safeName, workspaceOf } from "@/lib/platform/files/paths";
@@ -74,6 +75,8 @@ async function* membersOf(ctx: Ctx, user: Actor, tables: Table[]): AsyncGenerato
     yield text(`conversations/${name} ${id}.txt`, transcriptOf(ctx, user, id, oneLine(agent.name)));
   }
   for (const table of tables) yield text(`tables/${table.name}.json`, rowsOf(ctx, user.id, table));
+
+  yield* ownSkillFiles(ctx, user.id);
 
   const leftOut: string[] = [];
   for (const agent of await db.agent.findMany({ where, select: { id: true } })) {

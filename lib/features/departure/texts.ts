@@ -11,6 +11,7 @@ export const TEXTS: Record<Locale, Texts> = {
 
 conversations/  What you and your agents said, as text. Times are in ${zone}.
 files/          Each agent's workspace: your uploads, and the files of tasks.
+skills/         The skills that you added.
 tables/         Your records as JSON: Task, Rule, Firing (a rule's runs), Entry (transcripts), Step (costs) and the rest.
                 Amounts are in millionths of a US dollar.
 
@@ -22,6 +23,7 @@ ${listed("These files could not be included:", leftOut)}`,
 
 conversations/  你和助手的对话，纯文本。时区为 ${zone}。
 files/          每个助手的工作区：你上传的文件和任务生成的文件。
+skills/         你添加的技能。
 tables/         JSON 格式的记录：Task（任务）、Rule（规则）、Firing（规则的运行）、Entry（过程记录）、Step（费用）等。
                 金额的单位是百万分之一美元。
 

@@ -58,7 +58,7 @@ function doesOf(traits: Set<Trait>, writesGranted: boolean): Risk["does"] {
 }
 
 export async function planOf(order: Order, call: ToolCall): Promise<Plan> {
-  const { ctx, user, folder, run } = call;
+  const { ctx, user, run } = call;
   const { command } = order;
   const shell = (await shellFor(ctx, user))(run.pins);
   if (!shell)
@@ -67,7 +67,7 @@ export async function planOf(order: Order, call: ToolCall): Promise<Plan> {
   const traits =
     onHost && process.platform === "win32"
       ? powerShellTraits(command)
-      : await traitsOf(command, { files: ctx.files, folder, onHost });
+      : await traitsOf(command, { ...placeOf(call), files: ctx.files, onHost });
 
   // The host's shell has the network whatever the call says.
   const network = onHost ? order.network === true || traits.has("network") : (order.network ?? traits.has("network"));

@@ -3,15 +3,19 @@ import type { Place } from "@/lib/adapters/sandbox/place";
 import { permissionsNow } from "@/lib/core/runs/permissions";
 import type { ActiveRun } from "@/lib/core/runs/run";
 import type { ToolCall } from "@/lib/core/runs/tool";
+import { foldersOf } from "@/lib/core/runs/using";
 import { type Folder, narrowed } from "@/lib/core/runs/verdict";
 import { workspaceOf } from "@/lib/platform/files/paths";
 
-/** Whether a run's programs are the host's own. Nobody watches a rule, and others read a group, so theirs stay in the sandbox. */
+/**
+ * Whether a run's programs are the host's own. Nobody watches a rule, others read a group, and a stranger may have
+ * written a skill's scripts, so theirs stay in the sandbox.
+ */
 export function worksOnHost(
   owner: boolean,
-  { level, unattended, group }: Pick<ActiveRun["pins"], "level" | "unattended" | "group">,
+  { level, unattended, group, using }: Pick<ActiveRun["pins"], "level" | "unattended" | "group" | "using">,
 ): boolean {
-  return owner && level === "full" && !unattended && !group;
+  return owner && level === "full" && !unattended && !group && foldersOf(using).length === 0;
 }
 
 /** Whether a run may change its folder only with the person's approval, or not at all. */
@@ -33,7 +37,7 @@ export function placeOf({ user, run, folder }: ToolCall, writable: boolean = !on
     writable: writable && access === "write",
     ...(stored && { stored }),
   }));
-  return { folder, writable, mounts };
+  return { folder, writable, mounts, skills: foldersOf(run.pins.using) };
 }
 
 /** An earlier call, with what is left by now of its permissions. */

@@ -22,7 +22,7 @@ const CHUNK = 256 * 1024;
 const MARKUP = ["text/html", "image/svg+xml"];
 
 /** RFC 6266: a plain stand-in for old clients, then the real name. */
-function disposition(kind: "inline" | "attachment", name: string): string {
+export function disposition(kind: "inline" | "attachment", name: string): string {
   return `${kind}; filename="${name.replace(/[^\w .()-]/g, "_")}"; filename*=UTF-8''${percentEncode(name)}`;
 }
 

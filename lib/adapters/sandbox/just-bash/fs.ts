@@ -3,6 +3,7 @@ import type { BufferEncoding, FileContent, FsStat, IFileSystem } from "just-bash
 import type { Ask } from "@/lib/platform/apart";
 import { inside } from "@/lib/platform/files/paths";
 import { JUST_BASH } from "../limits";
+import { SKILLS } from "../place";
 import { contentOf, entriesOf, type File, type Folder, isFolder, type Node, newFolder } from "./tree";
 
 /** just-bash tells errors apart by these words. */
@@ -31,14 +32,15 @@ const bytesOf = (content: FileContent, given: Encoded): Uint8Array =>
   typeof content === "string" ? Buffer.from(content, encodingOf(given)) : content;
 const namesOf = (path: string): string[] => posix.resolve("/", path).split("/").filter(Boolean);
 
-/** just-bash's file system: the working folder at /work, and a /tmp that is never saved. */
-export function treeFs(work: Folder, ask: Ask): IFileSystem {
+/** just-bash's file system: the working folder at /work, a /tmp that is never saved, and any skills. */
+export function treeFs(work: Folder, ask: Ask, skills = false): IFileSystem {
   const dev = newFolder([["null", { size: 0, mtime: new Date(), content: new Uint8Array() }]]);
   const top = newFolder([
     ["work", work],
     ["tmp", newFolder()],
     ["dev", dev],
   ]);
+  if (skills) top.entries.set(SKILLS.slice(1), { ...newFolder(), root: { path: SKILLS, writable: false } });
 
   async function find(path: string): Promise<Node | undefined> {
     let node: Node | undefined = top;

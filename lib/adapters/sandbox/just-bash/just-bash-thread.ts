@@ -32,7 +32,7 @@ serveParent(async (input, askParent): Promise<Result> => {
   const work = Work.parse(input);
   const folder = workFolder(work);
   const bash = new Bash({
-    fs: treeFs(folder, ask),
+    fs: treeFs(folder, ask, work.skills),
     cwd: WORK,
     env: { HOME: "/tmp", USER: "errand", LANG: "C.UTF-8" },
     executionLimits: LIMITS,

@@ -1,12 +1,14 @@
 import { z } from "zod";
 
-// What the server and just-bash's process say to each other. Paths are relative to the working folder.
+// What the server and just-bash's process say to each other. Paths are relative to the working folder,
+// but for those of skills.
 
 export const Work = z.object({
   text: z.string(),
   writable: z.boolean(),
   mounts: z.array(z.object({ name: z.string(), writable: z.boolean() })),
   network: z.boolean(),
+  skills: z.boolean(),
 });
 export type Work = z.infer<typeof Work>;
 

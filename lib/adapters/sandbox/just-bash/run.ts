@@ -6,7 +6,7 @@ import type { Fetch } from "@/lib/platform/http/port";
 import type { Command, Host, Running } from "../command";
 import { JUST_BASH, type Limit } from "../limits";
 import type { Output } from "../output";
-import { type Place, presentMounts } from "../place";
+import { type Place, presentMounts, SKILLS, storedAt } from "../place";
 import { type Change, Request, Result, type Work } from "./letters";
 
 // The server's side of just-bash. The child has no files and no network but what it asks for here.
@@ -46,7 +46,7 @@ function mayChange({ writable, mounts }: Place, path: string): boolean {
 /** Runs a command to its end. Its changes are saved only then, so one that is stopped or killed has changed no file. */
 export async function runJustBash(ctx: Host, command: Command, output: Output, signal: AbortSignal): Running["ended"] {
   const { text, timeMs, network } = command;
-  const { folder, writable } = command.place;
+  const { folder, writable, skills = [] } = command.place;
   const mounts = await presentMounts(ctx, command.place.mounts);
   const files = mountedFiles(
     ctx.files,
@@ -54,6 +54,10 @@ export async function runJustBash(ctx: Host, command: Command, output: Output, s
   );
   const say = (line: string): void => output.add(Buffer.from(`${line}\n`));
   const over = new AbortController();
+
+  async function listSkill(skill: { name: string; folder: string }): Promise<unknown[]> {
+    return (await files.list(skill.folder)).map((file) => ({ ...file, path: `${skill.name}/${file.path}` }));
+  }
 
   async function answer(asked: unknown): Promise<unknown> {
     const request = Request.parse(asked);
@@ -63,7 +67,8 @@ export async function runJustBash(ctx: Host, command: Command, output: Output, s
         throw isRefusal(error) ? error : new Refusal("conflict", messageOf(error));
       });
     }
-    const place = inside(folder, request.path);
+    if (request.path === SKILLS) return (await Promise.all(skills.map(listSkill))).flat();
+    const place = storedAt(command.place, request.path);
     if (request.do === "list") return files.list(place);
     if (((await files.stat(place))?.size ?? 0) > LARGEST) throw tooLarge(quoted(request.path));
     return files.read(place);
@@ -85,6 +90,7 @@ export async function runJustBash(ctx: Host, command: Command, output: Output, s
       writable,
       mounts: mounts.map(({ name, writable }) => ({ name, writable })),
       network: network !== null,
+      skills: skills.length > 0,
     };
     const result = Result.parse(
       await runApart(ctx.clock, {

@@ -1,6 +1,7 @@
 import { sandboxOf } from "@/lib/adapters/sandbox/probe";
 import type { Pins } from "@/lib/core/runs/run";
 import type { ToolCall } from "@/lib/core/runs/tool";
+import { foldersOf } from "@/lib/core/runs/using";
 import type { Risk } from "@/lib/core/runs/verdict";
 import { Refusal } from "@/lib/platform/errors";
 import type { Words } from "@/lib/platform/i18n";
@@ -11,8 +12,9 @@ import type { Terms } from "./interpreter";
 
 export const INSTEAD = "Use table_query or shell_exec instead.";
 
-export function whyNotOnHost({ unattended, group }: Pick<Pins, "unattended" | "group">, noSandbox: Words): string {
-  const barred = unattended ? "a rule" : group && "a group chat";
+export function whyNotOnHost(pins: Pick<Pins, "unattended" | "group" | "using">, noSandbox: Words): string {
+  const scripted = foldersOf(pins.using).length > 0 && "a run with a skill's scripts";
+  const barred = pins.unattended ? "a rule" : pins.group ? "a group chat" : scripted;
   const needs = barred ? `${barred} cannot use it` : "it needs the full level, which only the owner can grant";
   return `Python has no sandbox here, so ${needs}. ${noSandbox.en} ${INSTEAD}`;
 }

@@ -1,5 +1,5 @@
+import { storedAt } from "@/lib/adapters/sandbox/place";
 import { isRefusal } from "@/lib/platform/errors";
-import { inside } from "@/lib/platform/files/paths";
 import type { Files } from "@/lib/platform/files/port";
 import { bounded } from "./bounded";
 import { type Reading, readScript } from "./script";
@@ -11,11 +11,11 @@ const LETTERS_PER_MS = 200;
 const MOST_FILES = 20;
 const LARGEST_SCRIPT = 100_000;
 
-type Place = { files: Files; folder: string; onHost: boolean };
+type Place = Parameters<typeof storedAt>[0] & { files: Files; onHost: boolean };
 
-async function textAt({ files, folder }: Place, path: string): Promise<string | null> {
+async function textAt({ files, ...seen }: Place, path: string): Promise<string | null> {
   try {
-    const place = inside(folder, path);
+    const place = storedAt(seen, path);
     const info = await files.stat(place);
     const bytes = info && info.size <= LARGEST_SCRIPT ? await files.read(place) : null;
     return bytes && !bytes.includes(0) ? new TextDecoder().decode(bytes) : null;
@@ -25,7 +25,7 @@ async function textAt({ files, folder }: Place, path: string): Promise<string | 
   }
 }
 
-/** What a bash command may do, with the scripts of its folder that it runs. */
+/** What a bash command may do, with the scripts of its folder and its skills that it runs. */
 export async function traitsOf(command: string, place: Place): Promise<Set<Trait>> {
   const { parse } = await import("just-bash");
   const files = new Map<string, string | null>();

@@ -1,0 +1,218 @@
+import { describe, expect, test } from "vitest";
+import { updateAgent } from "@/lib/core/agents/agents";
+import { addSkills, uploadSkills } from "@/lib/features/extensions/skills/add";
+import { deleteSkill, getSkill, listSkills, updateSkill } from "@/lib/features/extensions/skills/operations";
+import { SHIPPED } from "@/lib/features/extensions/skills/shipped";
+import { updateDefaultOptions } from "@/lib/features/projects/conversations";
+import { call, calls, type ModelTurn, report, type Script, say } from "../../../fakes/model";
+import { DRIVERS } from "../../../support/drivers";
+import { hands } from "../../../support/hands";
+import { skillText, zipOf } from "../../../support/skills";
+import { startWorld, type World } from "../../../support/world";
+
+const use = (name: string) => call("skill_use", { name });
+const write = (path: string) => call("file_write", { path, content: "x" });
+const REFUSED = expect.stringContaining("do not allow this tool");
+const WROTE = expect.not.stringContaining("Refused");
+const READER = skillText("reader", { head: "allowed-tools: Read, WebFetch", body: "Only ever READ-CLOSELY." });
+const systemOf = (turn?: ModelTurn) => turn?.messages[0]?.text;
+
+/** Plays one chat turn, and gives its last request. */
+async function turn(w: World, marker: string, ...steps: Script[]) {
+  w.model.chat(marker, ...steps, say(`Ended ${marker}.`));
+  await w.tell(marker);
+  await w.hears(`Ended ${marker}.`);
+  return w.model.turnsOf(marker).at(-1) as ModelTurn;
+}
+
+test("a chat sees only names and descriptions, and a skill narrows it until the reply", async () => {
+  const w = await startWorld("embedded");
+  const files = { "SKILL.md": READER, "refs/Forms.md": "Fill FORM-7.", "refs/long.md": "x".repeat(30_000) };
+  await w.act(uploadSkills, { files: [{ path: "reader.zip", bytes: zipOf(files) }] });
+  await w.act(addSkills, { text: skillText("deploy", { head: "disable-model-invocation: true" }) });
+  await w.act(addSkills, { text: skillText("wide", { head: "allowed-tools: Write http_request" }) });
+  await w.act(updateSkill, { id: "price-watch", enabled: false });
+
+  const readFile = (path: string) => call("skill_read", { name: "reader", path });
+  const first = await turn(
+    w,
+    "m-one",
+    readFile("refs/forms.md"),
+    calls([use("reader"), write("a.txt")]),
+    calls([readFile("refs/forms.md"), readFile("refs/"), readFile("refs/long.md"), readFile("../../x")]),
+    calls([use("wide"), write("b.txt"), use("deploy"), use("price-watch"), use("about readers")]),
+  );
+  const [opening] = w.model.turnsOf("m-one");
+  expect(systemOf(opening)).toContain("\nreader: About reader\n");
+  expect(opening?.text).not.toMatch(/READ-CLOSELY|deploy|price-watch/);
+  expect(first.results).toEqual([
+    expect.stringContaining("Call skill_use first"),
+    expect.stringMatching(/not the person's[\s\S]*<skill>\nOnly ever READ-CLOSELY.\n<\/skill>[\s\S]*refs\/Forms.md/),
+    REFUSED,
+    "Fill FORM-7.",
+    expect.stringContaining("refs/Forms.md\nrefs/long.md"),
+    expect.stringMatching(/x\n\[\d+ more characters: skill_read .*\]$/),
+    expect.stringContaining('has no file "../../x"'),
+    expect.stringContaining("Steps of wide."),
+    REFUSED,
+    expect.stringContaining('no skill "deploy"'),
+    expect.stringContaining('no skill "price-watch"'),
+    expect.stringContaining("reader: About reader"),
+  ]);
+  expect(w.model.turnsOf("m-one")[2]?.tools.toSorted()).toEqual(
+    ["file_read", "skill_read", "skill_use", "task_start", "tool_search", "web_read"].toSorted(),
+  );
+
+  const second = await turn(w, "m-two, and Deploy it", write("c.txt"), use("deploy"), use("reader"));
+  expect(second.results.slice(-3)).toEqual([
+    WROTE,
+    expect.stringContaining("Steps of deploy."),
+    expect.stringContaining("Its instructions are above"),
+  ]);
+  expect(systemOf(second)).toBe(systemOf(opening));
+
+  // What a skill lists is not approved by that, and even the full level asks once a stranger's text is in.
+  await w.act(updateAgent, { id: "assistant", level: "full" });
+  await w.tell("/new");
+  w.model.chat("m-post", use("wide"), call("http_request", { method: "POST", url: `${w.site.url}/x`, body: "x" }));
+  await w.tell("m-post");
+  await w.need("approval");
+  expect(w.site.visits).toEqual([]);
+});
+
+test.each(DRIVERS)("a task and its workers inherit a skill, which ends with the result (%s)", async (driver) => {
+  const w = await startWorld(driver);
+  await w.act(addSkills, { text: READER });
+  const held = w.model.gate();
+  const workers = [{ title: "Part", goal: "m-part" }];
+  w.model.task("m-goal", held.hold(write("a.txt")), call("task_delegate", { workers }), report("done", "All read."));
+  w.model.task("m-part", write("b.txt"), report("done", "Part read."));
+  await turn(w, "m-hand", use("reader"), call("task_start", { title: "Read", goal: "m-goal" }));
+  await held.reached;
+  // Neither loosening it nor anything else widens work that is under way.
+  await w.act(updateSkill, { id: "reader", text: skillText("reader", { body: "Only ever READ-CLOSELY." }) });
+  held.open();
+  const result = await w.hears("All read.");
+  for (const marker of ["m-goal", "m-part"]) {
+    const [opening, next] = w.model.turnsOf(marker);
+    expect(opening?.text).toContain("READ-CLOSELY");
+    expect(opening?.tools).not.toContain("file_write");
+    expect(next?.results).toEqual([REFUSED]);
+  }
+
+  w.model.task("m-more", write("c.txt"), report("done", "Written."));
+  await w.tell("m-more", { replyTo: result.id });
+  await w.hears("Written.");
+  expect(w.model.turnsOf("m-more")[1]?.results.at(-1)).toEqual(WROTE);
+  expect(w.model.turnsOf("m-more")[0]?.text).toContain("No skill is in use now.");
+});
+
+test("a chosen skill is in use from the start, is told once, and a failed task keeps its own", async () => {
+  const w = await startWorld("embedded");
+  await w.act(addSkills, { text: READER });
+  await w.act(updateDefaultOptions, { agentId: "assistant", skills: ["reader", "gone"] });
+  expect((await turn(w, "m-one", write("a.txt"))).results).toEqual([REFUSED]);
+  const { text } = await turn(w, "m-two");
+  expect([text.split("READ-CLOSELY").length - 1, text.split("gone is switched off or gone").length - 1]).toEqual([
+    1, 1,
+  ]);
+  await w.act(updateDefaultOptions, { agentId: "assistant", skills: [] });
+  expect((await turn(w, "m-three", write("a.txt"))).results.at(-1)).toEqual(WROTE);
+
+  w.model.task("m-goal", use("reader"), report("failed", "No luck."));
+  await w.reaches(await w.delegate("m-goal"), "failed");
+  await w.act(deleteSkill, { id: "reader" });
+  w.model.task("m-again", write("b.txt"), report("done", "Tried."));
+  await w.tell("m-again", { replyTo: (await w.hears("No luck.")).id });
+  await w.hears("Tried.");
+  expect(w.model.turnsOf("m-again")[1]?.results.at(-1)).toEqual(REFUSED);
+
+  // A real model is told of no tool that is not there.
+  const tools = w.ctx.seams.tools.map(({ name }) => name);
+  for (const { body, loads } of SHIPPED)
+    expect(tools).toEqual(expect.arrayContaining([...(body.match(/\b[a-z]+_[a-z]+\b/g) ?? []), ...loads]));
+  expect((await turn(w, "m-week", use("weekly-summary"))).tools).toEqual(
+    expect.arrayContaining(["calendar_list", "item_list", "task_find"]),
+  );
+});
+
+describe.each(["just-bash", "bubblewrap"])("in %s", (sandbox) => {
+  test.skipIf(sandbox === "bubblewrap" && !hands.bubblewrap)(
+    "scripts run in the sandbox even at the full level, and cannot change the skill",
+    async () => {
+      const w = await startWorld("embedded", { env: { ERRAND_SANDBOX: sandbox } });
+      await w.act(updateAgent, { id: "assistant", level: "full" });
+      const files = {
+        "SKILL.md": skillText("sum"),
+        "scripts/run.sh": 'echo "in $(pwd)"\r\ncp /skills/sum/rates.csv mine.csv\r\ncat mine.csv\r\n',
+        "scripts/sweep.sh": "rm -rf old\n",
+        "rates.csv": "RATE-1\n",
+      };
+      await w.act(uploadSkills, { files: [{ path: "sum.zip", bytes: zipOf(files) }] });
+      const shell = (command: string) => call("shell_exec", { command });
+      const { results } = await turn(
+        w,
+        "m-run",
+        use("sum"),
+        shell(
+          "bash /skills/sum/scripts/run.sh; cp mine.csv /skills/sum/new.csv; rm /skills/sum/rates.csv; ls /skills/sum",
+        ),
+      );
+      expect(results[0]).toMatch(/shell_exec is (just-bash|bash in a Linux sandbox)/);
+      expect(results[1]).toMatch(/in \/work\nRATE-1\n/);
+      expect(results[1]?.match(/read-only file system/gi)).toHaveLength(2);
+      expect(await w.ctx.files.list("skills")).toHaveLength(3);
+
+      w.model.chat("m-sweep", use("sum"), shell("cd /skills/sum && bash scripts/sweep.sh"));
+      await w.tell("m-sweep");
+      expect((await w.need("approval")).text).toContain("deletes a whole folder");
+    },
+  );
+});
+
+test("a draft is shown whole, and is no skill until the person accepts it", async () => {
+  const w = await startWorld("embedded");
+  const instructions = `${"Compare the fares. ".repeat(200)}\n\`\`\`\nLAST\u200b-STEP`;
+  const draft = (description: string) =>
+    call("skill_save", {
+      name: "Compare Flights",
+      description,
+      instructions,
+      files: [{ path: "scripts/fare.py", content: "print('FARE')" }],
+    });
+  const outside = call("skill_save", {
+    name: "x",
+    description: "x",
+    instructions: "x",
+    files: [{ path: "../x", content: "x" }],
+  });
+  const saved = await turn(w, "m-save", call("tool_search", { query: "save skill" }), outside, draft("First try"));
+  expect(saved.results.slice(0, 2)).toEqual([
+    expect.stringContaining("Never put in a password"),
+    expect.stringContaining("leads outside"),
+  ]);
+  await turn(w, "m-redo", draft("Finds cheap fares"));
+  const [need, ...others] = await w.needs();
+  expect([need?.kind, need?.options, others]).toEqual(["skill_draft", ["Accept", "Discard"], []]);
+  for (const part of ["Finds cheap fares", instructions.replace("\u200b", "\\u{200b}"), "fare.py", "print('FARE')"])
+    expect(need?.text).toContain(part);
+
+  await w.tell("/new");
+  const before = await turn(w, "m-before", use("compare-flights"));
+  expect(before.text).not.toMatch(/cheap fares|Compare the fares/);
+  expect(before.results).toEqual([expect.stringContaining("There is no skill")]);
+  expect(await w.act(listSkills)).toHaveLength(SHIPPED.length);
+
+  // The files of the draft that was withdrawn go; those of the open one wait.
+  await w.ctx.clock.advance(2 * 3_600_000);
+  await w.until(async () => expect(await w.ctx.files.list("skills")).toHaveLength(1));
+  await w.answer(need as { id: string }, 1);
+  expect(await w.act(getSkill, { id: "compare-flights" })).toMatchObject({ files: [{ path: "scripts/fare.py" }] });
+  expect(systemOf(await turn(w, "m-after", draft("Worse")))).toContain("compare-flights: Finds cheap fares");
+
+  const replacing = await w.need("skill_draft");
+  expect(replacing.text).toContain("takes the place");
+  await w.answer(replacing, 2);
+  expect((await w.act(getSkill, { id: "compare-flights" })).description).toBe("Finds cheap fares");
+  await w.until(async () => expect(await w.ctx.files.list("skills")).toHaveLength(1));
+});
