@@ -1,6 +1,6 @@
 import { LoaderCircle, Paperclip } from "lucide-react";
 import { useTranslations } from "next-intl";
-import { type ReactNode, type Ref, useEffect, useEffectEvent, useImperativeHandle, useRef, useState } from "react";
+import { type ReactNode, type RefObject, useEffect, useEffectEvent, useState } from "react";
 import * as z from "zod/mini";
 import { LARGEST_FILE } from "@/lib/features/workspace/limits";
 import { type Send, sendFile } from "@/lib/features/workspace/send-file";
@@ -102,14 +102,18 @@ export function UploadChips({ files, uploads, onChange, className }: ChipsProps)
  * Takes files from an unseen input, which a button clicks, and from a drop or a paste anywhere on the window.
  * What lands in a dialog is for that dialog's input alone.
  */
-export function UploadInput({ uploads, ref }: { uploads: Uploads; ref: Ref<HTMLInputElement | null> }): ReactNode {
+export function UploadInput({
+  uploads,
+  ref,
+}: {
+  uploads: Uploads;
+  ref: RefObject<HTMLInputElement | null>;
+}): ReactNode {
   const t = useTranslations("chat.composer");
   const [dragging, setDragging] = useState(false);
-  const input = useRef<HTMLInputElement>(null);
-  useImperativeHandle(ref, () => input.current);
 
   const isMine = (target: EventTarget | null): boolean =>
-    (target instanceof Element ? target.closest("dialog") : null) === input.current?.closest("dialog");
+    (target instanceof Element ? target.closest("dialog") : null) === ref.current?.closest("dialog");
 
   const dragged = useEffectEvent((event: DragEvent) => {
     const { dataTransfer, type, target, relatedTarget } = event;
@@ -145,7 +149,7 @@ export function UploadInput({ uploads, ref }: { uploads: Uploads; ref: Ref<HTMLI
   return (
     <>
       <input
-        ref={input}
+        ref={ref}
         type="file"
         multiple
         hidden

@@ -8,10 +8,11 @@ import { Notice } from "@/app/_ui/notice";
 import type { Timeline } from "@/lib/features/chat/timeline";
 import type { RunOptions as Options } from "@/lib/features/projects/options";
 import { RunOptions } from "../../projects/run-options";
+import type { ComposerHandle } from "./composer";
 import { Header } from "./header";
 import type { Shelf } from "./shelf";
 import type { Side } from "./side-panel";
-import { type Setting, Talk, type TalkHandle } from "./talk";
+import { type Setting, Talk } from "./talk";
 import { useShelf } from "./use-shelf";
 import { useSide } from "./use-side";
 import { Welcome } from "./welcome";
@@ -46,14 +47,10 @@ function NoModel(): ReactNode {
 export function Chat({ timeline, agents, shelf, connected, reach, side, options, setting }: Props): ReactNode {
   const { agent } = timeline;
   const conversationId = timeline.named?.id;
-  const talk = useRef<TalkHandle>(null);
+  const talk = useRef<ComposerHandle>(null);
   const { list, header } = useShelf(shelf, setting.userId);
   const aside = useSide({ agentId: agent.id, conversationId, talk }, side, setting);
-  const tools = (
-    <>
-      <RunOptions agentId={agent.id} conversationId={timeline.conversationId} options={options} />
-    </>
-  );
+  const tools = <RunOptions agentId={agent.id} conversationId={timeline.conversationId} options={options} />;
 
   return (
     <Pane>

@@ -7,8 +7,9 @@ import { composing } from "@/app/_ui/ime";
 import { Notice } from "@/app/_ui/notice";
 import { useAction } from "@/app/_ui/use-action";
 import type { Timeline } from "@/lib/features/chat/timeline";
+import type { ComposerHandle } from "./composer";
 import { deleteConversationAction } from "./conversation-actions";
-import { type Setting, Talk, type TalkHandle } from "./talk";
+import { type Setting, Talk } from "./talk";
 
 /** Tailwind's `lg`: from here the panel is a column. */
 const WIDE = "(width >= 64rem)";
@@ -21,7 +22,7 @@ type Props = {
   open: boolean;
   onFold(): void;
   onDeleted(): void;
-  ref: Ref<TalkHandle>;
+  ref: Ref<ComposerHandle>;
 };
 
 function Welcome(): ReactNode {

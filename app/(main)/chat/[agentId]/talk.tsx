@@ -27,8 +27,6 @@ import { useScroll } from "./use-scroll";
 import { useSending } from "./use-sending";
 import { useShown } from "./use-shown";
 
-export type TalkHandle = ComposerHandle & { send(draft: Draft): void };
-
 /** What the main conversation and its side chat have in common. */
 export type Setting = {
   userId: string;
@@ -50,7 +48,7 @@ type Props = Setting & {
   /** Shown above the composer. */
   notice?: ReactNode;
   tools?: ReactNode;
-  ref: Ref<TalkHandle>;
+  ref: Ref<ComposerHandle>;
 };
 
 /** A new message pushes the oldest out of the timeline. While the reader may be up there, those stay in the page. */
@@ -103,7 +101,7 @@ export function Talk(props: Props): ReactNode {
     toEnd();
   }
 
-  useImperativeHandle(props.ref, () => ({ send, add: (more) => composer.current?.add(more) }));
+  useImperativeHandle(props.ref, () => ({ add: (more) => composer.current?.add(more) }));
 
   const place = {
     agentId: agent.id,

@@ -8,15 +8,15 @@ import { cx } from "@/app/_ui/cx";
 import { Notice } from "@/app/_ui/notice";
 import { useChord } from "@/app/_ui/shortcuts";
 import { useAction } from "@/app/_ui/use-action";
-import { onTouchScreen } from "./composer";
+import { type ComposerHandle, onTouchScreen } from "./composer";
 import { openSideChatAction } from "./conversation-actions";
 import { forgetDrafts, useStored } from "./draft";
 import { type Side, SidePanel } from "./side-panel";
-import type { Setting, TalkHandle } from "./talk";
+import type { Setting } from "./talk";
 
 const Unfolded = z.boolean();
 
-type Main = { agentId: string; conversationId?: string; talk: RefObject<TalkHandle | null> };
+type Main = { agentId: string; conversationId?: string; talk: RefObject<ComposerHandle | null> };
 type Parts = { button: ReactNode; problem: ReactNode; panel: ReactNode };
 
 /** The side chat of a conversation: its button, and its panel once there is one. */
@@ -30,7 +30,7 @@ export function useSide({ agentId, conversationId, talk }: Main, stored: Side | 
   const [deleted, setDeleted] = useState<string>();
   const opening = useAction(openSideChatAction);
   const button = useRef<HTMLButtonElement>(null);
-  const sideTalk = useRef<TalkHandle>(null);
+  const sideTalk = useRef<ComposerHandle>(null);
   /** The person opened or folded it here, so the focus follows. A reload or another tab moves none. */
   const asked = useRef(false);
   const side = stored?.id === deleted ? null : stored;
