@@ -53,7 +53,7 @@ export const listWebConversations: Procedure<Query, WebConversation[]> = procedu
           AND (${projectId}::text IS NULL OR c."projectId" = ${projectId})
           AND (${archived}::boolean IS NULL OR (c."archivedAt" IS NOT NULL) = ${archived})
           AND NOT EXISTS (SELECT FROM unnest(${words}::text[]) word WHERE strpos(search_fold(c."title"), search_fold(word)) = 0)
-        ORDER BY "activeAt" DESC, last."seq" DESC, c."id" LIMIT ${limit} OFFSET ${offset}) c
-      ORDER BY c."activeAt" DESC, c."seq" DESC, c."id"`;
+        ORDER BY "activeAt" DESC, last."seq" DESC NULLS LAST, c."id" LIMIT ${limit} OFFSET ${offset}) c
+      ORDER BY c."activeAt" DESC, c."seq" DESC NULLS LAST, c."id"`;
   },
 );

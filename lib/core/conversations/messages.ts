@@ -52,6 +52,14 @@ export type Message = {
   createdAt: Date;
 };
 
+/** Starts the key of a message that shows instructions which the person has yet to accept. */
+export const PROPOSED = "proposed:";
+
+/** What a model is told of a message. Of proposed instructions, that is only their heading. */
+export function toldOf({ key, text }: Pick<MessageRow, "key" | "text">): string {
+  return key.startsWith(PROPOSED) ? (text.split("\n")[0] ?? "") : text;
+}
+
 /** Background work wrote it, and may have read text from outside first. */
 export function isWrittenByWork(row: Pick<MessageRow, "class" | "outside">): boolean {
   return row.outside || row.class === "result" || row.class === "need" || row.class === DIGEST;

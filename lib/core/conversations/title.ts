@@ -1,10 +1,12 @@
 import { withoutLinkSecrets } from "@/lib/core/accounts/links";
-import { oneLine } from "@/lib/platform/text";
+import { clip, oneLine } from "@/lib/platform/text";
 
 const LONGEST = 40;
 /** A shorter first sentence, such as "Hi!", says nothing of what follows. */
 const SHORTEST = 8;
 const READ = 2_000;
+/** In UTF-16 units, since one letter can carry any number of marks. */
+const MOST_UNITS = 400;
 
 const SENTENCE_END = /[。！？]|[.!?](?=\s)|\n/g;
 const LINE_MARKS = /^[ \t]*(?:```.*|#{1,6} |[>*+-] )/gm;
@@ -17,8 +19,8 @@ export function titleOf(message: string): string {
   const text = start.replace(UNSEEN, "").replace(LINE_MARKS, "").trim();
   const end = [...text.matchAll(SENTENCE_END)].find(({ index }) => index >= SHORTEST);
   const sentence = oneLine(end ? text.slice(0, end.index + 1) : text).replace(/(?<=[^.])[.。]$/, "");
-  const letters = Array.from(new Intl.Segmenter().segment(sentence), ({ segment }) => segment);
-  if (letters.length <= LONGEST) return sentence;
+  const letters = Array.from(new Intl.Segmenter().segment(clip(sentence, MOST_UNITS)), ({ segment }) => segment);
+  if (letters.length <= LONGEST) return letters.join("");
   const head = letters.slice(0, LONGEST);
   const space = head.lastIndexOf(" ");
   return `${head.slice(0, space > LONGEST / 2 ? space : -1).join("")}…`;

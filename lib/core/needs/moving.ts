@@ -1,18 +1,10 @@
 import type { Tx } from "@/lib/platform/ctx";
-import type { Conversation, Message } from "@/lib/platform/db/generated/client";
+import type { Conversation, Message, Prisma } from "@/lib/platform/db/generated/client";
 import { openNeeds } from "./needs";
 
-/**
- * Deletes the needs that quote a conversation's own talk: the closed ones of its threads, and those about sending its
- * messages. What still waits for the person stays.
- */
-export async function dropNeedsQuoting(tx: Tx, { id, userId }: Conversation, threadIds: string[]): Promise<void> {
-  const OR = [
-    { subject: { in: threadIds }, state: { not: "open" } },
-    { subject: id },
-    { payload: { path: ["conversationId"], equals: id }, kind: "undelivered" },
-  ];
-  await tx.db.need.deleteMany({ where: { userId, OR } });
+/** Only for those that quote a conversation which is being deleted. */
+export async function dropNeeds(tx: Tx, userId: string, which: Prisma.NeedWhereInput[]): Promise<void> {
+  await tx.db.need.deleteMany({ where: { userId, OR: which } });
 }
 
 /** Gives a conversation's needs to another, which may be itself, and returns what asked each that still waits. */

@@ -12,8 +12,8 @@ export async function eraseThreads(
   { kept, heir }: { kept: string[]; heir: string },
 ): Promise<void> {
   await tx.db.$executeRaw`
-    UPDATE "Step" s SET "intent" = NULL, "result" = NULL, "cause" = NULL, "receipt" = NULL, "finding" = NULL,
-      "target" = CASE WHEN s."state" = 'unknown' AND s."finding" IS NULL THEN s."target" END, "runId" = NULL
+    UPDATE "Step" s SET "intent" = NULL, "result" = NULL, "cause" = NULL, "receipt" = NULL, "runId" = NULL,
+      "target" = CASE WHEN s."state" = 'unknown' THEN s."target" END, "finding" = s."finding" || '{"evidence": ""}'
     FROM "Run" r WHERE r."id" = s."runId" AND r."threadId" = ANY(${ids}::text[]) AND s."userId" = ${userId}`;
   await tx.db.thread.deleteMany({ where: { userId, id: { in: ids.filter((id) => !kept.includes(id)) } } });
   if (kept.length === 0) return;

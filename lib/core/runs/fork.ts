@@ -50,12 +50,13 @@ export function surelyCovered(before: Entry[], keptTokens: number): number {
 /** What a model would be shown of a thread that ended at `seq`. No summary in it tells of anything later. */
 async function viewAt(scope: Scope, thread: Thread, seq: number): Promise<View> {
   const { id: threadId } = thread;
-  const current = thread.compacted <= seq;
-  const range = current ? { gt: thread.compacted } : { lte: seq };
-  const found = await scope.db.entry.findFirst({
-    where: { threadId, seq: range, body: SUMMARY },
-    orderBy: { seq: "desc" },
-  });
+  const newestIn = (range: { gt: number } | { lte: number }): Promise<EntryRow | null> =>
+    scope.db.entry.findFirst({ where: { threadId, seq: range, body: SUMMARY }, orderBy: { seq: "desc" } });
+  const newest = thread.compacted <= seq ? await newestIn({ gt: thread.compacted }) : null;
+  // A summary that was itself copied, and so has no run, may reach further than its thread says.
+  const mayTellMore = newest !== null && newest.runId === null && (newest.seq ?? 0) > seq;
+  const current = thread.compacted <= seq && !mayTellMore;
+  const found = current ? newest : await newestIn({ lte: seq });
   const summary = found && placed(found);
   let compacted = current ? thread.compacted : 0;
   if (summary && !current) {

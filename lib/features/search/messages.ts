@@ -1,5 +1,5 @@
 import { WEB } from "@/lib/adapters/channels/web";
-import { INBOUND, isWrittenByWork } from "@/lib/core/conversations/messages";
+import { INBOUND, isWrittenByWork, PROPOSED } from "@/lib/core/conversations/messages";
 import { LARGEST_INT } from "@/lib/core/runs/budgets";
 import type { Scope } from "@/lib/platform/ctx";
 import { sql } from "@/lib/platform/db/sql";
@@ -67,7 +67,7 @@ export const messageSource: Source = {
   order: "seq",
   // A digest and a branch's copy only repeat other messages. A side chat is off the record, as is what a hook kept back.
   live: `"class" NOT IN ('digest', 'window') AND "state" IS DISTINCT FROM 'pending' AND "copyOf" IS NULL
-    AND "screening" IS NULL
+    AND "screening" IS NULL AND NOT starts_with("key", '${PROPOSED}')
     AND "conversationId" NOT IN (SELECT aside."id" FROM "Conversation" aside WHERE aside."sideOfId" IS NOT NULL)`,
   minor: `"class" <> '${INBOUND}'`,
   inGroups: true,

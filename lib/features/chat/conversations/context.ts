@@ -1,7 +1,15 @@
 // What a branch or a side chat starts with: the transcript as it stood at one message.
 import { updateConversation } from "@/lib/core/conversations/conversations";
 import { originalId } from "@/lib/core/conversations/copies";
-import { DIGEST, filesOf, INBOUND, isWrittenByWork, PUSHES, WINDOW_LINE } from "@/lib/core/conversations/messages";
+import {
+  DIGEST,
+  filesOf,
+  INBOUND,
+  isWrittenByWork,
+  PUSHES,
+  toldOf,
+  WINDOW_LINE,
+} from "@/lib/core/conversations/messages";
 import { forkThread, type Point, withCallsUntil } from "@/lib/core/runs/fork";
 import { data, note } from "@/lib/core/runs/markup";
 import type { Input } from "@/lib/core/runs/transcript";
@@ -77,7 +85,7 @@ async function quoting(scope: Scope, user: Actor, agentId: string, messages: Mes
     return !veil.ids.has(originalId(message)) && !veil.repeats(clip(message.text, QUOTE_LENGTH), saidAt);
   });
   const blocks = shown.map((message) => {
-    const lines = [clip(message.text, QUOTE_LENGTH), ...filesOf(message).map(({ path }) => `File: ${path}`)];
+    const lines = [clip(toldOf(message), QUOTE_LENGTH), ...filesOf(message).map(({ path }) => `File: ${path}`)];
     return `${message.class === INBOUND ? "From the person" : `Your ${message.class}`}:\n${data(lines.join("\n"))}`;
   });
   // What a reply had read before it is no longer known.

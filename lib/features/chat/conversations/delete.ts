@@ -8,10 +8,13 @@ import { deleteMessages } from "@/lib/core/conversations/copies";
 import { copyMessage, say } from "@/lib/core/conversations/messages";
 import { sideOf } from "@/lib/core/conversations/named";
 import { closeForGood, dropConversation, freezeConversation } from "@/lib/core/conversations/removal";
-import { dropNeedsQuoting, moveNeeds } from "@/lib/core/needs/moving";
+import { dropNeeds, moveNeeds } from "@/lib/core/needs/moving";
+import { undeliveredNeed } from "@/lib/core/outbox/undelivered";
 import { eraseThreads } from "@/lib/core/runs/erasure";
 import { stopRun } from "@/lib/core/runs/lifecycle";
 import { moveDrafts } from "@/lib/features/github/drafts/moving";
+import { unknownNeed } from "@/lib/features/github/drafts/outcomes";
+import { reviewNeed } from "@/lib/features/github/drafts/review";
 import { moveRules } from "@/lib/features/rules/moving";
 import { keepResultsFrom, moveTasks } from "@/lib/features/tasks/moving";
 import { later } from "@/lib/platform/clock";
@@ -56,12 +59,18 @@ async function erase(tx: Tx, user: Actor, conversation: Conversation, heir: Conv
   const threads = await tx.db.thread.findMany({ where, orderBy: { id: "asc" } });
   for (const thread of threads) await stopRun(tx, user, thread);
   const threadIds = threads.map((thread) => thread.id);
-  await dropNeedsQuoting(tx, conversation, threadIds);
+  // A draft belongs to the thread that wrote it, and its next need is numbered after its earlier ones.
+  const drafting = await tx.db.thread.findMany({ where: { ...where, drafts: { some: {} } }, select: { id: true } });
+  const kept = drafting.map((thread) => thread.id);
+  const aboutDrafts = { subject: { in: kept }, kind: { in: [reviewNeed.name, unknownNeed.name] } };
+  await dropNeeds(tx, userId, [
+    { subject: { in: threadIds }, state: { not: "open" }, NOT: aboutDrafts },
+    { subject: id },
+    { kind: undeliveredNeed.name, payload: { path: ["conversationId"], equals: id } },
+  ]);
   const { moved, asking } = await handOver(tx, conversation, heir.id);
 
-  // A draft belongs to the thread that wrote it.
-  const drafting = await tx.db.thread.findMany({ where: { ...where, drafts: { some: {} } }, select: { id: true } });
-  await eraseThreads(tx, userId, threadIds, { kept: drafting.map((thread) => thread.id), heir: heir.id });
+  await eraseThreads(tx, userId, threadIds, { kept, heir: heir.id });
   await keepResultsFrom(tx, userId, id);
   await deleteMessages(tx, conversation);
   // Its message may not have been delivered yet, which starts an approval's clock.
