@@ -34,6 +34,9 @@ const PAGES: Record<string, Naming> = {
   "/settings/models/new": (m) => [m.settings.models.add],
   "/settings/channels/new": (m) => [m.channels.add],
   "/settings/sources/new": (m) => [m.sources.add],
+  "/settings/skills/new": (m) => [m.skills.add.title],
+  "/settings/templates/new": (m) => [m.templates.add],
+  "/settings/hooks/new": (m) => [m.hooks.add],
 };
 
 const OWNERS: Area[] = ["people", "deployment", "backups"];
