@@ -131,6 +131,10 @@ function change(state: State, parameters: Json, content?: Content): Json {
   return Object.assign(wire, content && { text: content.text });
 }
 
+function menuKey(state: State, scope: Json, language: unknown): string {
+  return `${scope.type === "chat" ? `chat ${chatOf(state, scope).wire.id}` : scope.type} ${language}`;
+}
+
 /** Every method but those that receive updates. */
 export function methodsOf(state: State): Record<string, (parameters: Json) => unknown> {
   return {
@@ -160,7 +164,12 @@ export function methodsOf(state: State): Record<string, (parameters: Json) => un
         if (!/^[a-z\d_]{1,32}$/.test(command)) throw state.malformed("BOT_COMMAND_INVALID");
         if (!description || description.length > 256) throw state.malformed("BOT_COMMAND_DESCRIPTION_INVALID");
       }
-      state.menus[`${(scope as Json).type} ${language_code}`] = menu;
+      if (menu.length > 100) throw state.malformed("BOT_COMMANDS_TOO_MUCH");
+      state.menus[menuKey(state, scope as Json, language_code)] = menu;
+      return true;
+    },
+    deleteMyCommands({ scope = { type: "default" }, language_code = "" }) {
+      delete state.menus[menuKey(state, scope as Json, language_code)];
       return true;
     },
     getFile({ file_id }) {
