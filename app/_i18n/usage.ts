@@ -6,7 +6,7 @@ export const usage = catalogue(
     summary: "Spend, pushes and questions",
     lead: "What your agents spent, and how often they called for you. Days follow {zone}.",
     period: "Period",
-    periods: { 7: "7 days", 30: "30 days", 90: "90 days", month: "This month", "last-month": "Last month" },
+    periods: { "7d": "7 days", "30d": "30 days", "90d": "90 days", month: "This month", "last-month": "Last month" },
     chart: {
       summary: "{name}, {from} to {to}. The most was {most}, on {day}.",
       none: "{name}, {from} to {to}: none.",
@@ -80,7 +80,7 @@ export const usage = catalogue(
     summary: "花费、推送和提问",
     lead: "助手花了多少钱，又打扰了你多少次。日期按 {zone} 时区计算。",
     period: "时间范围",
-    periods: { 7: "7 天", 30: "30 天", 90: "90 天", month: "本月", "last-month": "上月" },
+    periods: { "7d": "7 天", "30d": "30 天", "90d": "90 天", month: "本月", "last-month": "上月" },
     chart: {
       summary: "{name}，{from}至{to}。最多的一天是{day}，为 {most}。",
       none: "{name}，{from}至{to}：没有记录。",

@@ -11,6 +11,7 @@ import { dryRun } from "@/lib/features/rules/workloads/dry-run";
 import { retryFiring } from "@/lib/features/rules/workloads/retry";
 import { deleteSource, readSource, updateSource } from "@/lib/features/sources/operations";
 import { retryTask } from "@/lib/features/tasks/operations";
+import { getUsage } from "@/lib/features/usage/usage";
 import { Refusal } from "@/lib/platform/errors";
 import { words } from "@/lib/platform/i18n";
 import { DAY, MINUTE } from "@/lib/platform/wall";
@@ -152,6 +153,8 @@ describe("a workload", () => {
     await w.logged(rule, "unclear", "sent");
     await expect(w.act(retryFiring, { id: rule.id, runId: unclear.id })).rejects.toMatchObject({ code: "conflict" });
     expect((await fails(happening("spent"))).reason).toContain("budget");
+    const { total, rules } = await w.act(getUsage);
+    expect(rules.top).toMatchObject([{ id: rule.id, calls: 6, spentUsd: total.spentUsd }]);
     await w.act(deleteProvider, provider);
     expect((await fails(happening("gone"))).reason).toContain("no model");
     expect([cheap.turns.length, w.model.turns.length, await titlesOf(w)]).toEqual([5, 1, ["unclear"]]);

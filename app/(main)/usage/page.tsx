@@ -18,7 +18,7 @@ export async function generateMetadata(): Promise<Metadata> {
 
 export default async function UsagePage({ searchParams }: Props): Promise<ReactNode> {
   const [{ ctx, user }, t, asked] = await Promise.all([requireUser(), getTranslations("usage"), searchParams]);
-  const period = PERIODS.find((each) => each === asked.period) ?? "30";
+  const period = PERIODS.find((each) => each === asked.period) ?? "30d";
   const usage = await load(getUsage, datesOf(period, ctx.clock.now(), user.timezone));
   return (
     <Page>

@@ -33,5 +33,7 @@ export function within({ edges }: Days, column: string): Sql {
 
 /** Which of the days an instant is in, from 0. The zone's rules are applied here, as for limits, and not by the database. */
 export function dayIn({ edges }: Days, column: string): Sql {
-  return sql`width_bucket(${raw(column)}, ${`{${edges.map((edge) => edge.toISOString())}}`}::text::timestamptz[]) - 1`;
+  const list = `{${edges.map((edge) => edge.toISOString()).join()}}`;
+  // As a subquery the list is parsed once, and not for each row.
+  return sql`width_bucket(${raw(column)}, (SELECT ${list}::text::timestamptz[])) - 1`;
 }
