@@ -1,5 +1,5 @@
 import { isOnWeb, updateConversation } from "@/lib/core/conversations/conversations";
-import { filesOf, isWrittenByWork } from "@/lib/core/conversations/messages";
+import { filesOf, isWrittenByWork, toldOf } from "@/lib/core/conversations/messages";
 import { OFFER_REPLY } from "@/lib/core/needs/kind";
 import { data, inert, localTime, note } from "@/lib/core/runs/markup";
 import { remarked } from "@/lib/core/runs/referee";
@@ -31,7 +31,7 @@ async function chatThread(tx: Tx, { id, userId, agentId, threadId }: Conversatio
 
 function listed(heading: string, pushes: Message[]): string[] {
   const shown = (push: Message): string =>
-    data([clip(push.text, QUOTE_LENGTH), ...filesOf(push).map(({ path }) => `File: ${path}`)].join("\n"));
+    data([clip(toldOf(push), QUOTE_LENGTH), ...filesOf(push).map(({ path }) => `File: ${path}`)].join("\n"));
   return pushes.length > 0 ? [heading, ...pushes.map(shown)] : [];
 }
 

@@ -1,7 +1,14 @@
 import { z } from "zod";
 import { requireAgent } from "@/lib/core/agents/agents";
 import { ModelSet } from "@/lib/core/agents/model-choice";
-import { filesOf, INBOUND, isWrittenByWork, MESSAGE_LIMIT, recentMessages } from "@/lib/core/conversations/messages";
+import {
+  filesOf,
+  INBOUND,
+  isWrittenByWork,
+  MESSAGE_LIMIT,
+  recentMessages,
+  toldOf,
+} from "@/lib/core/conversations/messages";
 import { answerNeed, openNeeds } from "@/lib/core/needs/needs";
 import { numbered } from "@/lib/core/outbox/choices";
 import { shortAhead } from "@/lib/core/runs/hold";
@@ -112,7 +119,7 @@ const taskStart = defineTool({
       using: run.pins.using,
       originMessageId: messageId,
       untrusted: call.exposed || recent.some(isWrittenByWork),
-      brief: { words: text ? [text] : [], recent },
+      brief: { words: text ? [text] : [], recent: recent.map((message) => ({ ...message, text: toldOf(message) })) },
       files: [...recent.filter((message) => message.class === INBOUND).flatMap(filesOf), ...files],
     });
     if ((await requireAgent(tx, user.id, run.agentId)).backgroundPaused) {

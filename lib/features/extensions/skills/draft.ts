@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { PROPOSED } from "@/lib/core/conversations/messages";
 import type { NeedKind } from "@/lib/core/needs/kind";
 import { ask, withdraw } from "@/lib/core/needs/needs";
 import { kindOf } from "@/lib/core/runs/run";
@@ -94,7 +95,11 @@ export const skillSave: Tool = defineTool({
         subject,
         conversationId: run.pins.conversationId,
         payload: { ...content, written, replaces },
-        push: { ...(kindOf(tx, run).foreground ? { class: "reply" } : { threadId: run.threadId }), outside: true },
+        push: {
+          ...(kindOf(tx, run).foreground ? { class: "reply" } : { threadId: run.threadId }),
+          key: PROPOSED + stepId,
+          outside: true,
+        },
         awaited: true,
       });
       return "The person is shown the whole draft, to accept or discard. It is not a skill until they accept. Say so in one line, without repeating it. To change it, call this again.";

@@ -32,7 +32,7 @@ export function catalogueText(skills: Summary[]): string {
   if (skills.length === 0) return "";
   const more = skills.length - MOST_LISTED;
   const rest = more > 0 ? `\nThere are ${more} more. Give ${USE} keywords to find them.` : "";
-  return `Skills (if one fits, ${USE} it first):\n${listingOf(skills.slice(0, MOST_LISTED))}${rest}`;
+  return `Skills (${USE} one that fits):\n${listingOf(skills.slice(0, MOST_LISTED))}${rest}`;
 }
 
 /** Programs are shown its folder only if that holds more than prose, since they then lose the host's shell. */

@@ -63,10 +63,10 @@ export type Shipped = { name: string; description: string; body: string; loads: 
 
 export const SHIPPED: readonly Shipped[] = [
   { name: "price-watch", description: "Alert on a price drop", body: priceWatch, loads: [] },
-  { name: "research-report", description: "Research a question, with sources", body: researchReport, loads: [] },
+  { name: "research-report", description: "Research with sources", body: researchReport, loads: [] },
   {
     name: "weekly-summary",
-    description: "Review the person's week",
+    description: "Review their week",
     body: weeklySummary,
     loads: ["calendar_list", "item_list", "task_find", "recall"],
   },

@@ -215,4 +215,20 @@ test("a draft is shown whole, and is no skill until the person accepts it", asyn
   await w.answer(replacing, 2);
   expect((await w.act(getSkill, { id: "compare-flights" })).description).toBe("Finds cheap fares");
   await w.until(async () => expect(await w.ctx.files.list("skills")).toHaveLength(1));
+
+  // A task's draft is a push, which a chat, a later task and a search would otherwise all be shown.
+  w.model.task("m-goal", draft("By a task"), report("done", "Drafted."));
+  await w.tell("/new");
+  await w.reaches(await w.delegate("m-goal"), "done");
+  w.model.task("m-the-next", report("done", "Next done."));
+  const chat = await turn(
+    w,
+    "m-talk",
+    call("recall", { query: "fares" }),
+    call("task_start", { title: "x", goal: "m-the-next" }),
+  );
+  for (const { text } of [chat, await w.asked("m-the-next")]) {
+    expect(text).toContain("New skill: compare-flights");
+    expect(text).not.toContain("Compare the fares");
+  }
 });
