@@ -179,7 +179,7 @@ test("a hook that hangs blocks at its limit, and keeps nobody from stopping or f
   w.model.chat("three", say("One."));
   hook.held[2]?.end();
   const { text } = await w.asked("four");
-  expect(text).toMatch(/\bthree\b[\s\S]*\bfour$/);
+  expect(text).toMatch(/^three$[\s\S]*^four$/m);
   expect(text).not.toMatch(/^(one|two)$/m);
   expect(hook.events).toHaveLength(3);
 });
@@ -233,27 +233,39 @@ test("every failure before a tool blocks it with its cause, and none after one d
   ] as const;
   const before = await addHook(w, "gate", ["before_tool"], ({ tool }) => {
     const [reply] = faults[Number(tool.input.path)] ?? [];
-    return reply ? { reply } : tool.input.path === "late" ? "hold" : undefined;
+    return reply ? { reply } : /late|cut/.test(tool.input.path) ? "hold" : undefined;
   });
   await addHook(w, "scan", ["after_tool"], ({ tool }) =>
     tool.output.includes("hunter") ? { block: "A password." } : { reply: { status: 503 } },
   );
   w.site.pages["/page"] = "<p>The password is hunter2.</p>";
   const writes = calls([...faults.map((_, index) => write(String(index))), write("fine")]);
-  w.model.chat("go", writes, call("web_read", { url: `${w.site.url}/page` }), write("late"), say("Over."));
+  w.model.chat(
+    "go",
+    writes,
+    call("web_read", { url: `${w.site.url}/page` }),
+    write("cut"),
+    write("late"),
+    say("Over."),
+  );
   await w.tell("go");
-  // A permission that is taken away while a hook runs is gone for that call too.
   await w.until(() => before.held.length === 1);
+  await w.crash();
+  await w.restart();
+  // A permission that is taken away while a hook runs is gone for that call too.
+  await w.until(() => before.held.length === 2);
   await w.act(updateAgent, { id: "assistant", tools: { allow: ["web_read"], ask: [] } });
-  before.held[0]?.end();
+  before.held[1]?.end();
   await w.hears("Over.");
 
-  const { results, text } = await w.asked("go", 4);
+  const { results, text } = await w.asked("go", 5);
   for (const [index, [, cause]] of faults.entries())
     expect(results[index]).toMatch(new RegExp(`${cause}[^]*it failed`));
   expect(results[5]).not.toContain("hook");
   expect(results[6]).toMatch(/scan: A password\.[\s\S]*withheld its result/);
-  expect(results[7]).toContain("settings do not allow");
+  expect(results[7]).toContain("cut off before it answered");
+  expect(before.events.filter(({ tool }) => tool.input.path === "cut")).toHaveLength(1);
+  expect(results[8]).toContain("settings do not allow");
   expect(text).not.toMatch(/hunter|trace/);
   expect((await before.log())[0]).toMatchObject({ about: "file_write", state: "failed", detail: "trace" });
   const written = await w.ctx.files.list("workspaces");
