@@ -20,9 +20,9 @@ export async function loadAgents(): Promise<Agent[]> {
   return (await load(listAgents)).reverse();
 }
 
-/** Two kinds of run may each have a tool of one name, and a list names both. */
+/** Two kinds of run may each have a tool of one name, and a list names both. An MCP server is one entry, `mcp_<server>_*`. */
 export async function loadToolNames(): Promise<string[]> {
-  return [...new Set((await load(listTools)).map(({ name }) => name))];
+  return [...new Set((await load(listTools)).map(({ name }) => name.replace(/^(mcp_[^_]+_).*/, "$1*")))];
 }
 
 export function loadKinds(): Promise<ChannelKind[]> {

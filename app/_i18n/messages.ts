@@ -16,6 +16,7 @@ import { hands } from "./hands";
 import { hooks } from "./hooks";
 import { issuers } from "./issuers";
 import { logins } from "./logins";
+import { mcp } from "./mcp";
 import { memory } from "./memory";
 import { money } from "./money";
 import { needs } from "./needs";
@@ -55,6 +56,7 @@ const AREAS = {
   hooks,
   issuers,
   logins,
+  mcp,
   memory,
   money,
   planner,

@@ -22,6 +22,7 @@ import {
   LogIn,
   type LucideIcon,
   MousePointerClick,
+  Plug,
   Search,
   SearchCheck,
   Send,
@@ -131,6 +132,8 @@ function useWording(step: Step): { Icon: LucideIcon; title: string } {
   const form = submitted(step);
   if (form) return { Icon: Send, title: t("submit", { subject: form }) };
   const other = { Icon: Wrench, title: t("other", { name }) };
+  const [, server, tool] = /^mcp_([^_]+)_(.+)/.exec(name) ?? [];
+  if (server) return { Icon: Plug, title: t("other", { name: `${server} · ${tool}` }) };
   if (!isKnown(name)) return other;
   const { Icon, about } = TOOLS[name];
   const subject = about ? subjectOf(step, about) : "";

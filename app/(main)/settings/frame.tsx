@@ -10,6 +10,7 @@ export const AREAS = [
   "profile",
   "memories",
   "skills",
+  "mcp",
   "channels",
   "sources",
   "quiet",

@@ -15,6 +15,7 @@ import {
   LogIn,
   MessagesSquare,
   Moon,
+  Plug,
   Radio,
   Search,
   Server,
@@ -44,6 +45,7 @@ import { listSecrets } from "@/lib/features/web/secrets";
 import type { Area } from "./frame";
 import { LANGUAGES } from "./general/languages";
 import { isFailing } from "./hooks/state";
+import { mcpSummary } from "./mcp/summary";
 import { loadSources } from "./sources/load";
 
 export async function generateMetadata(): Promise<Metadata> {
@@ -106,6 +108,7 @@ export default async function SettingsIndex(): Promise<ReactNode> {
     ["profile", Smile, t("memory.profile.summary")],
     ["memories", Brain, await memorySummary()],
     ["skills", BookOpen, t("skills.summary")],
+    ["mcp", Plug, await mcpSummary()],
     ["channels", MessagesSquare, await channelsSummary()],
     ["sources", Radio, await sourcesSummary()],
     ["quiet", Moon, await quietSummary()],

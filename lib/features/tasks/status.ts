@@ -22,7 +22,9 @@ const TABLE = [
   [
     "waiting_answer",
     ({ state, question, needs }) =>
-      question === "blocking" || (state === "waiting" && (needs.includes("reconcile") || needs.includes("sign_in"))),
+      question === "blocking" ||
+      needs.includes("mcp_question") ||
+      (state === "waiting" && (needs.includes("reconcile") || needs.includes("sign_in"))),
   ],
   ["out_of_budget", ({ needs }) => needs.includes("budget")],
   ["running_with_question", ({ state, question }) => atWork(state) && question !== null],

@@ -4,7 +4,9 @@ export const CHOICES = ["allow", "ask", "off"] as const;
 export type Choice = (typeof CHOICES)[number];
 
 function wildcardIn(patterns: string[] | null, tool: string): string | undefined {
-  return patterns?.find((pattern) => pattern.endsWith("*") && tool.startsWith(pattern.slice(0, -1)));
+  return patterns?.find(
+    (pattern) => pattern !== tool && pattern.endsWith("*") && tool.startsWith(pattern.slice(0, -1)),
+  );
 }
 
 export function choiceOf({ allow, ask }: ToolLists, tool: string): Choice {

@@ -24,6 +24,7 @@ type RowProps = {
 function ToolRow({ tool, lists, above, agents, error, onChoose }: RowProps): ReactNode {
   const t = useTranslations("permissions.tools");
   const labels: Record<string, string> = useMessages().permissions.tools.names;
+  const mcp = useTranslations("mcp");
   const id = useId();
   const chosen = choiceOf(lists, tool);
   const limit = above ? choiceOf(above, tool) : "allow";
@@ -34,7 +35,7 @@ function ToolRow({ tool, lists, above, agents, error, onChoose }: RowProps): Rea
     <li className="flex flex-col gap-2 py-2">
       <div className="flex items-center justify-between gap-3">
         <div id={id} className="min-w-0 text-xs text-muted">
-          <p className="text-sm text-ink">{labels[tool]}</p>
+          <p className="text-sm text-ink">{labels[tool] ?? mcp("inLists")}</p>
           <p className="font-mono">{tool}</p>
           {limit !== "allow" && <p className="text-warn">{t(`limited.${limit}`)}</p>}
           {agentsLimit !== "allow" && <p className="text-warn">{limited(agentsLimit)}</p>}
