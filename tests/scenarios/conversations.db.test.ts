@@ -82,7 +82,7 @@ test("a conversation titles itself, keeps its name through a rename, and comes o
   const trip = await w.open({ name: "Trip" });
   expect(await w.act(changeConversation, { id: trip.id, title: " 日本　Ｔour " })).toMatchObject({
     name: "trip",
-    title: "日本 Tour",
+    title: "日本 Ｔour",
   });
   await w.act(changeConversation, { id: other.id, title: "trip" });
   for (const name of ["TRIP", "日本 tour"]) expect((await w.open({ name })).id).toBe(trip.id);
@@ -309,6 +309,29 @@ describe.each(DRIVERS)("deleting on %s", (driver) => {
   });
 });
 
+test("what meets a deletion half-way is either refused or kept", async () => {
+  const w = await start();
+  for (let round = 0; round < 3; round++) {
+    const doomed = await w.open();
+    await w.turn(doomed, `LOQUAT ${round}`);
+    const [{ id: messageId }] = await w.messages(doomed);
+    const [reminded, first, branched, second, side] = await Promise.allSettled([
+      w.tell("/remind in 20 minutes tea", { conversationId: doomed.id }),
+      w.act(deleteConversation, doomed),
+      w.act(branchConversation, { id: doomed.id, messageId }),
+      w.act(deleteConversation, doomed),
+      w.act(openSideChat, doomed),
+    ]);
+    const refused = [reminded, first, branched, second, side].filter((each) => each.status === "rejected");
+    expect(new Set(refused.map(({ reason }) => reason.code))).toEqual(new Set(["not_found"]));
+    const deleted = [first, second].filter((each) => each.status === "fulfilled");
+    expect(deleted.map(({ value }) => value.moved.rules)).toEqual([reminded.status === "fulfilled" ? 1 : 0]);
+    if (branched.status === "fulfilled") await w.act(deleteConversation, branched.value);
+    await w.settled();
+  }
+  expect([await w.holding("LOQUAT"), await w.ctx.db.conversation.count({ where: { closed: false } })]).toEqual([[], 1]);
+});
+
 test("questions and GitHub drafts outlive their conversation, and the main one is emptied in place", async () => {
   const w = await withRepository(await start());
   w.github.repo.openIssue({ title: "It crashes" });
@@ -322,7 +345,7 @@ test("questions and GitHub drafts outlive their conversation, and the main one i
   ];
   await w.turn(doomed, "Reply about MEDLAR", ...drafting);
   const needs = await w.needs();
-  expect(needs.map(({ kind }) => kind)).toEqual(["review", "question"]);
+  expect(needs.map(({ kind }) => kind)).toEqual(["approval", "question"]);
 
   expect((await w.act(deleteConversation, doomed)).moved).toEqual({ tasks: 1, rules: 0, needs: 2, drafts: 1 });
   const main = await w.open({ name: "default" });

@@ -69,7 +69,7 @@ export function conversationIn(all: Conversation[], agentId: string, typed: stri
   const own = all.filter((each) => each.agentId === agentId && each.name !== null);
   const named =
     own.find(({ name }) => name?.toLowerCase() === tidy(typed)) ??
-    own.findLast(({ title }) => title !== "" && title.toLowerCase() === tidy(typed));
+    own.findLast(({ title }) => title !== "" && tidy(title) === tidy(typed));
   return named ?? (tidy(typed).length >= SHORT_ID ? byId(all, typed) : undefined);
 }
 

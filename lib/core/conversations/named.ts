@@ -35,6 +35,13 @@ export const Name: z.ZodType<string, string> = z
   .transform((name) => oneLine(plain(name)))
   .pipe(z.string().regex(/^\P{C}{1,60}$/u, "use 1 to 60 visible characters"));
 
+/** Unlike a name it stays as it was typed, with Chinese punctuation and the joiners that emoji need. */
+export const Title: z.ZodType<string, string> = z
+  .string()
+  .max(400)
+  .transform(oneLine)
+  .pipe(z.string().regex(/^\P{C}(?:\P{C}|[\u200c\u200d]){0,59}$/u, "use 1 to 60 visible characters"));
+
 /** The web conversation that has this name, or else this title, whatever the case. It is made if there is none. */
 export async function namedConversation(tx: Tx, userId: string, agentId: string, name: string): Promise<Conversation> {
   const usual = await webConversation(tx, userId, agentId);
@@ -48,7 +55,7 @@ export async function namedConversation(tx: Tx, userId: string, agentId: string,
     orderBy: [{ createdAt: "asc" }, { id: "asc" }],
   });
   const found =
-    all.find((each) => each.address === address) ?? all.find(({ title }) => title.toLowerCase() === address);
+    all.find((each) => each.address === address) ?? all.find(({ title }) => plain(title).toLowerCase() === address);
   return found ? requireConversation(tx, userId, found.id) : ensureConversation(tx, { ...among, address }, name);
 }
 
@@ -83,7 +90,7 @@ function requireListed(conversation: Conversation): void {
 
 export const changeConversation: Command<ById & { title?: string; archived?: boolean }, Listed> = command(
   z
-    .object({ id: z.string().max(100), title: Name.optional(), archived: z.boolean().optional() })
+    .object({ id: z.string().max(100), title: Title.optional(), archived: z.boolean().optional() })
     .refine(({ title, archived }) => title !== undefined || archived !== undefined, "give title or archived"),
   async (tx, user, { id, title, archived }) => {
     const conversation = await holdWebConversation(tx, user.id, id);

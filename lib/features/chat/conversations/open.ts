@@ -10,7 +10,7 @@ import {
 } from "@/lib/core/conversations/conversations";
 import { copyInto } from "@/lib/core/conversations/copies";
 import { INBOUND } from "@/lib/core/conversations/messages";
-import { addConversation, Name, namedConversation, sideOf } from "@/lib/core/conversations/named";
+import { addConversation, Name, namedConversation, sideOf, Title } from "@/lib/core/conversations/named";
 import { titleOf } from "@/lib/core/conversations/title";
 import { placeConversation } from "@/lib/features/projects/conversations";
 import type { Tx } from "@/lib/platform/ctx";
@@ -70,7 +70,7 @@ async function seenUpTo(tx: Tx, user: Actor, { conversationId, seq }: Message): 
 
 /** A new web conversation that goes on from a message, of any private conversation. It starts no run. */
 export const branchConversation: Command<ById & { messageId: string; title?: string }, Listed> = command(
-  z.object({ id: Id, messageId: Id, title: Name.optional() }),
+  z.object({ id: Id, messageId: Id, title: Title.optional() }),
   async (tx, user, { id, messageId, title }) => {
     const found = await requireConversation(tx, user.id, id);
     // So that it is not deleted while it is being copied.
