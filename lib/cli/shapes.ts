@@ -70,7 +70,13 @@ export const TaskDetails = Task.extend({
 });
 export type TaskDetails = z.infer<typeof TaskDetails>;
 
-const Step = z.looseObject({ id: z.string(), name: z.string(), state: z.string(), input: z.string().nullable() });
+const Step = z.looseObject({
+  id: z.string(),
+  name: z.string(),
+  state: z.string(),
+  input: z.string().nullable(),
+  compacted: z.boolean().optional(),
+});
 export type Step = z.infer<typeof Step>;
 
 const MessageItem = Said.extend({ type: z.literal("message"), started: z.array(Task), task: Task.nullable() });

@@ -44,10 +44,11 @@ export async function approvalMeant(
 /** The model's Markdown stays as it is. The lines that code adds lose their escapes. */
 const replyText = (text: string): string => text.replace(/^▸ .*/gm, plainText);
 
-function showStep(watch: Watch, { id, name, state, input }: Step): void {
+function showStep(watch: Watch, { id, name, state, input, compacted }: Step): void {
   if (state === "started" || !isNew(watch, id) || !process.stderr.isTTY) return;
   watch.stream.cut();
-  const line = `· ${name}${state === "ok" ? "" : ` (${wordFor(state)})`} ${oneLine(input ?? "")}`;
+  const what = compacted ? t("history compacted", "历史已压缩") : name;
+  const line = `· ${what}${state === "ok" ? "" : ` (${wordFor(state)})`} ${oneLine(input ?? "")}`;
   note(narrowed(prose(line), (process.stderr.columns || 80) - 1), "dim");
 }
 

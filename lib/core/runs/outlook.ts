@@ -14,7 +14,7 @@ import { type Briefings, loadedAtStart } from "./toolbox";
 import { type Entry, entryOf, loadEntries, visible } from "./transcript";
 
 /** A thread, or what a first message would make of one. */
-export type Subject = Pick<Thread, "id" | "userId" | "agentId" | "kind" | "subject" | "compacted" | "loaded">;
+type Subject = Pick<Thread, "id" | "userId" | "agentId" | "kind" | "subject" | "compacted" | "loaded">;
 
 /** What a thread's next request would hold. Only what a model still sees is read, however long the thread is. */
 export type Outlook = {
