@@ -46,7 +46,7 @@ test("a hook is made, tried, blocks a message, and is changed and deleted", asyn
   await button(page, "Send a test").click();
   await expect(page.getByRole("status").filter({ hasText: "Blocked" })).toContainText("<b>password</b>");
   await page.getByText("What was sent").click();
-  await expect(page.locator("pre")).toContainText('"text": "hunter2"');
+  await expect(page.locator("pre")).toContainText('"command": "hunter2"');
   await expect(page.locator("#calls li")).toContainText("Before a tool · test");
   await expectAccessible(page);
   await shoot(page, "hook");

@@ -1,5 +1,6 @@
 import type { InboundMessage } from "@/lib/adapters/channels/service";
 import { actorOf } from "@/lib/core/accounts/users";
+import { lockConversation } from "@/lib/core/conversations/screening";
 import { later } from "@/lib/platform/clock";
 import type { Scope, Tx } from "@/lib/platform/ctx";
 import type { Conversation } from "@/lib/platform/db/generated/client";
@@ -51,8 +52,7 @@ function merged([first, ...rest]: Batch): InboundMessage {
 
 /** Removes a batch, and locks its conversation, so that what comes meanwhile either waits behind it or finds it gone. */
 async function takeOut(tx: Tx, id: string, batch: Batch): Promise<Conversation | undefined> {
-  const [conversation] = await tx.db.$queryRaw<Conversation[]>`
-    SELECT * FROM "Conversation" WHERE "id" = ${id} FOR NO KEY UPDATE`;
+  const conversation = await lockConversation(tx, id);
   await tx.db.arrival.deleteMany({ where: { seq: { in: batch.map(({ seq }) => seq) } } });
   return conversation;
 }

@@ -1,6 +1,7 @@
 // What a hook is told. docs/hooks.md promises these fields to people's scripts.
 import { z } from "zod";
 import type { ActiveRun, RunRef } from "@/lib/core/runs/run";
+import type { Tool } from "@/lib/core/runs/tool";
 import { type Actor, HOOK_POINTS, type HookPoint } from "@/lib/platform/operation";
 
 /** An event, before it has the id of one hook's call. */
@@ -43,10 +44,21 @@ export function runEvent(
   return eventOf(type, user, at, place, { run, ...facts });
 }
 
-/** For "Try it". `text` stands for the message, the run's input or the tool's output. */
-export function sampleOf(type: HookPoint, user: Actor, at: Date, tool: string, text: string): Event {
+type Sampled = Pick<Tool, "name"> & Partial<Pick<Tool, "input">>;
+
+/** The text in each of a tool's required fields, so that a script finds what it looks for. */
+function sampleInput({ input }: Sampled, text: string): object {
+  if (!input || !("shape" in input)) return { text };
+  const fields = Object.entries(input.shape as Record<string, z.ZodType>);
+  return Object.fromEntries(
+    fields.flatMap(([name, field]) => (field.safeParse(undefined).success ? [] : [[name, text]])),
+  );
+}
+
+/** For "Try it". `text` stands for the message, the run's input, or the tool's arguments and output. */
+export function sampleOf(type: HookPoint, user: Actor, at: Date, tool: Sampled, text: string): Event {
   const run = { id: "test", kind: "chat", title: null, taskId: null, ruleId: null, unattended: false };
-  const call = { id: "test", name: tool, input: { text } };
+  const call = { id: "test", name: tool.name, input: sampleInput(tool, text) };
   const message: MessageFacts = { id: "test", text, files: [], quote: null, shared: null, edited: false, taskId: null };
   const facts = {
     message: { message },

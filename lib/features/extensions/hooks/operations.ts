@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { plain, typedNumber } from "@/lib/core/accounts/fields";
 import { lockUser, setHookPoints } from "@/lib/core/accounts/users";
-import { checkLists, ToolPatterns } from "@/lib/core/agents/tool-lists";
+import { checkLists, names, ToolPatterns } from "@/lib/core/agents/tool-lists";
 import type { Ctx, Tx } from "@/lib/platform/ctx";
 import type { Hook as HookRow } from "@/lib/platform/db/generated/client";
 import { transact } from "@/lib/platform/db/transact";
@@ -19,7 +19,7 @@ import {
 } from "@/lib/platform/operation";
 import { oneLine } from "@/lib/platform/text";
 import type { Answer } from "./answer";
-import { begin, callId, finish, hearsOf } from "./calls";
+import { begin, callId, finish } from "./calls";
 import { requireCommands } from "./command";
 import { bodyOf, deliver } from "./deliver";
 import { sampleOf } from "./events";
@@ -158,8 +158,9 @@ export const tryHook: Procedure<ById & { point?: HookPoint; text?: string }, Tri
   async (ctx, user, { id, point: chosen, text }, key = newId()) => {
     const hook = await requireHook(ctx, user.id, id);
     const point = chosen ?? z.enum(HOOK_POINTS).parse(hook.points[0]);
-    const tool = ctx.seams.tools.find(({ name }) => hook.tools.length > 0 && hearsOf(hook, name))?.name;
-    const event = sampleOf(point, user, ctx.clock.now(), tool ?? hook.tools[0] ?? "web_read", text || "Hello");
+    const [pattern = "web_read"] = hook.tools;
+    const tool = ctx.seams.tools.find(({ name }) => names([pattern], name)) ?? { name: pattern };
+    const event = sampleOf(point, user, ctx.clock.now(), tool, text || "Hello");
     const call = callId(id, `test:${key}`);
     if (!(await transact(ctx, "inbound", (tx) => begin(tx, hook, call, { about: "test", event }))))
       throw new Refusal("conflict", "That test has begun already.", "这次测试已经开始了。");

@@ -36,7 +36,7 @@ function valueAt(text: string, at: number): { value: string; end: number } {
   const closers = CLOSERS[opener] ?? "";
   for (let end = at + 1; closers && end < text.length; end++) {
     if (!closers.includes(text.charAt(end))) continue;
-    if (UNSPACED_QUOTES.includes(opener) || past(WORD, text, end + 1) === end + 1)
+    if (UNSPACED_QUOTES.includes(opener) || !/[^\s，]/.test(text.charAt(end + 1)))
       return { value: text.slice(at + 1, end), end: end + 1 };
   }
   const end = past(WORD, text, at);
