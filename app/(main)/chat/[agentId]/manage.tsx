@@ -6,12 +6,12 @@ import { Button, IconButton } from "@/app/_ui/button";
 import { Confirm } from "@/app/_ui/confirm";
 import { Field, Input, Select } from "@/app/_ui/field";
 import { Form } from "@/app/_ui/form";
+import { Modal } from "@/app/_ui/modal";
 import { Notice } from "@/app/_ui/notice";
 import { useAction } from "@/app/_ui/use-action";
 import { placeConversationAction } from "../../projects/actions";
 import { changeConversationAction, deleteConversationAction } from "./conversation-actions";
 import { forgetDrafts } from "./draft";
-import { Modal } from "./modal";
 import { type Managed, pathOf, type Shelf } from "./shelf";
 
 const LONGEST_TITLE = 60;

@@ -1,8 +1,8 @@
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { Modal } from "@/app/_ui/modal";
 import { Conversations } from "./conversations";
 import { Manage } from "./manage";
-import { Modal } from "./modal";
 import { hasList, type Managed, type Shelf } from "./shelf";
 
 /** A column needs a wide window, and beside an open side chat a wider one. The row that holds it is `group/chat`. */

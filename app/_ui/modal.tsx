@@ -1,6 +1,6 @@
 import { type ReactNode, useLayoutEffect, useRef } from "react";
-import { cx } from "@/app/_ui/cx";
-import { composing } from "@/app/_ui/ime";
+import { cx } from "./cx";
+import { composing } from "./ime";
 
 type Props = { label: string; className: string; onClose(): void; children: ReactNode };
 
