@@ -5,12 +5,14 @@ import { listWebConversations } from "@/lib/core/conversations/list";
 import { getConversation } from "@/lib/core/conversations/named";
 import { listAgentsWithNews } from "@/lib/core/conversations/unread";
 import { stored } from "@/lib/core/runs/transcript";
+import { getContext } from "@/lib/features/chat/context";
 import { deleteConversation } from "@/lib/features/chat/conversations/delete";
 import { branchConversation, openConversation } from "@/lib/features/chat/conversations/open";
 import { getTimeline } from "@/lib/features/chat/timeline";
 import type { Ctx } from "@/lib/platform/ctx";
 import { newId } from "@/lib/platform/ids";
 import { type Actor, perform } from "@/lib/platform/operation";
+import { startModel } from "../fakes/model";
 import { corpus } from "./corpus";
 import { type Figure, quantile } from "./figures";
 import { onThrowaway } from "./throwaway";
@@ -20,6 +22,7 @@ const LONG = Number(process.argv.find((arg) => arg.startsWith("--messages="))?.s
 const OTHERS = 60;
 const WARM_UP = 10;
 const SAMPLES = 100;
+const RINGS = 20;
 const TURNS_AT_ONCE = 250;
 /** Turns between two summaries, and those that a summary leaves. */
 const [SUMMED, LEFT] = [100, 30];
@@ -60,7 +63,7 @@ async function seed(ctx: Ctx, user: Actor, name: string, messages: number) {
       entry(`message:${messageId}`, { role: "user", text: asked, person: true, messageId });
       if (turn % SUMMED === SUMMED - 1) {
         compacted = starts[turn - LEFT];
-        entry(step("compaction", "bench", ""), { role: "summary", text: text(1_000), words: [] });
+        entry(step("compaction", "bench", answer), { role: "summary", text: text(1_000), words: [] });
       }
       if (turn % 3 === 0) {
         const key = step("model", "bench", "");
@@ -99,7 +102,7 @@ async function open(ctx: Ctx, user: Actor, id: string) {
   await perform(ctx, user, listAgentsWithNews, {});
 }
 
-await onThrowaway(figures, async (ctx) => {
+async function measure(ctx: Ctx) {
   const user = await findOwner(ctx);
   console.log(`Storing conversations of ${SHORT} and ${LONG} messages, and ${OTHERS} short ones…`);
   const short = await seed(ctx, user, "short", SHORT);
@@ -124,6 +127,11 @@ await onThrowaway(figures, async (ctx) => {
   });
   figures.push({ name: "The long one, against the short one", value: (many / few) * 100, unit: "%", aim: 120 });
 
+  // The page does not wait for the ring.
+  const rings: number[] = [];
+  for (let n = 0; n < RINGS; n++) rings.push(await timed(() => perform(ctx, user, getContext, { id: long })));
+  figures.push({ name: "Its context ring, p50", value: quantile(rings, 0.5), unit: "ms" });
+
   const middle = await ctx.db.message.findFirstOrThrow({
     where: { conversationId: long },
     orderBy: { seq: "asc" },
@@ -136,4 +144,8 @@ await onThrowaway(figures, async (ctx) => {
     value: await timed(() => perform(ctx, user, deleteConversation, { id: long })),
     unit: "ms",
   });
-});
+}
+
+// The ring needs a model to be set, and never calls it.
+const model = await startModel();
+await onThrowaway(figures, measure, model.env).finally(model.close);

@@ -24,7 +24,7 @@ export const DEFAULT = "default";
 export const isNamed = (place: Place): boolean => isOnWeb(place) && place.address !== DEFAULT;
 
 /** Leaves out the deleted. On the web nothing else closes a conversation. */
-export const notDeleted = (userId: string): Prisma.ConversationWhereInput => ({
+const notDeleted = (userId: string): Prisma.ConversationWhereInput => ({
   NOT: { channelId: webChannelId(userId), closed: true },
 });
 
