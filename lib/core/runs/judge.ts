@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { allows } from "@/lib/core/agents/tool-lists";
 import { withdraw } from "@/lib/core/needs/needs";
 import type { Scope, Tx } from "@/lib/platform/ctx";
 import type { Step } from "@/lib/platform/db/generated/client";
@@ -21,6 +22,7 @@ import { TEXTS } from "./texts";
 import { keyOfCall, type Tool, type ToolCall, type ToolResult } from "./tool";
 import { whileTouching } from "./touch";
 import type { OpenCall } from "./transcript";
+import { listsOf } from "./using";
 import { type Action, decideVerdict, narrowed, type Refuse, type Risk, type Standing, strictest } from "./verdict";
 
 // Everything that stands between a model's call and its tool: the verdict, hooks, approvals and unknown outcomes.
@@ -216,6 +218,12 @@ export async function judge(piece: Piece, standing: Standing, open: OpenCall, to
   const again = target !== undefined && (await repeats(piece, tool.name, target));
   const restored = target !== undefined && tally.restored;
   const verdict = strictest(actions.map((action) => decideVerdict(standing, { ...action, repeats: again, restored })));
+  const narrowing = run.pins.using?.find((guide) => !tool.essential && !allows(listsOf([guide]), tool.name));
+  if (verdict.ruling === "refuse" && narrowing)
+    return no(
+      "skill",
+      `Refused: the skill ${narrowing.name} is in use, and does not allow this tool. Go on without it.`,
+    );
   if (verdict.ruling === "refuse") return no(verdict.reason, REFUSED[verdict.reason]);
   for (const hook of ctx.seams.hooks) {
     const objection = await hook.beforeTool?.(ctx, run, tool.name, input);

@@ -17,7 +17,7 @@ export const skillsHook: Hook = {
     const names = [...handed.map(({ name }) => name), ...(pins.guides ?? [])];
     if (names.length === 0) return pins;
     const skills = (await findStored(tx, user.id, names)).filter(({ enabled }) => enabled);
-    const loads = [...(pins.loads ?? []), ...skills.flatMap(loadsOf)];
+    const loads = [...(pins.loads ?? []), ...skills.flatMap((skill) => loadsOf(tx, skill))];
     // What a task was handed still narrows it, although the skill has changed or gone since.
     const start: { using: InUse[]; lists: [] } = { using: handed, lists: [] };
     return { ...pins, loads, using: skills.map(inUse).reduce(takingUp, start).using };

@@ -69,8 +69,8 @@ export const updateSkill: Command<ById & { enabled?: boolean; text?: string }, W
   async (tx, user, { id, enabled, text }) => {
     const userId = user.id;
     await lockUser(tx, userId);
-    const { name, files, folder, source } = await requireSkill(tx, userId, id);
-    if (text !== undefined) {
+    const { name, files, folder, source, text: old } = await requireSkill(tx, userId, id);
+    if (text !== undefined && text !== old) {
       const manifest = await readManifest(text, name, toolNames(tx));
       // Conversations and projects choose a skill by its name.
       if (manifest.name !== name)

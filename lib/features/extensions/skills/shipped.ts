@@ -23,7 +23,7 @@ const priceWatch = `Set up a rule that looks at a price, and speaks only when th
 
 This needs rule_create, which only a chat has, so start no task. In a task, find today's price and ask them to request the watch in the chat. In a run of a rule, do steps 2 and 5 only.
 
-1. Settle the exact product: model, size, colour, shop. Use their link. Without one, find the product's own page with web_search, not a list of results. Never guess an address.
+1. If they may be watching it already, look with rule_list before you read any page, and change that rule instead. Else settle the exact product: model, size, colour, shop. Use their link. Without one, find the product's own page with web_search, not a list of results. Never guess an address.
 2. Open it with web_read. Find the price that a buyer pays now, with its currency: not the struck-out price, an instalment or another variant's. If the page shows no price or wants a sign-in, try one other shop that sells the same thing. If that fails too, say so and make no rule.
 3. Their target is the condition. If they gave none, use 5% or more below today's price, and say so. If it is met already, tell them now, and watch for a further drop.
 4. Call rule_create with:
@@ -31,7 +31,7 @@ This needs rule_create, which only a chat has, so start no task. In a task, find
    - pages: the addresses that you opened, so that a run costs nothing while they are unchanged
    - schedule: daily at 09:00, unless they said otherwise
    - text, in their language. A run sees only this, so it must stand alone. For example: "Price of the Sony WH-1000XM5, black, new, at example.com. It was $348 on 2026-03-02. Tell me if it is in stock at $299 or less, with the old price and the link. Tell me again only if it falls further. Record the price as the value."
-   Use one rule for one product, also across several shops. If they may be watching it already, look with rule_list first, and change that rule instead.
+   Use one rule for one product, also across several shops.
 5. In the chat, reply with one line: today's price, with its link. Errand confirms the rule itself. In a run of a rule, report as the rule says, with the price as value.
 
 Never buy, or put anything in a basket.`;
@@ -44,7 +44,7 @@ The week is Monday to today in their time zone, unless they name another. On a M
 
 1. Gather it, with these calls in one reply:
    - calendar_list from the week's first day until today, and again for the 7 days after today
-   - item_list with status "done", and with status "open". Count a closed item only if its dates put it in this week; its id gives its details
+   - item_list with status "done", and with status "open". Count a done item only if it was closed this week
    - task_find with no arguments, if you have it, for the work that they handed to you. Look up the few that matter by number.
 2. Use recall for the one or two main subjects, to find what was decided. Read any file that they gave you for this.
 3. Write it in their language, in 200 words at most, leaving out any part that would be empty:
@@ -58,7 +58,7 @@ The week is Monday to today in their time zone, unless they name another. On a M
 
 Say only what the records show: an event on the calendar was planned, which does not prove that it took place. If there is next to nothing, say so in a line and ask what they did. Change no item.`;
 
-/** `loads` are the on-demand tools that its instructions name. */
+/** `loads` are the on-demand tools that it needs in a chat, where each costs every later turn too. */
 export type Shipped = { name: string; description: string; body: string; loads: string[] };
 
 export const SHIPPED: readonly Shipped[] = [

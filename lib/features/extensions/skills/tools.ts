@@ -9,8 +9,8 @@ import { SHELL_TOOL } from "@/lib/features/shell/plan";
 import type { Scope } from "@/lib/platform/ctx";
 import { Refusal } from "@/lib/platform/errors";
 import { quoted } from "@/lib/platform/files/paths";
-import { plainName } from "./manifest";
-import { fileOf, textIn } from "./operations";
+import { bodyOf, plainName } from "./manifest";
+import { fileOf, textIn, toolNames } from "./operations";
 import { catalogueText, instructionsOf, inUse, listingOf, pageOf, termsOf } from "./prompts";
 import { SHIPPED } from "./shipped";
 import { catalogueOf, findStored, type Stored, type Summary } from "./store";
@@ -20,10 +20,12 @@ const MOST_MATCHES = 8;
 /** Of the model's room, for the lines around a skill's own text. */
 const SPARE = 300;
 
-/** The on-demand tools that a skill's instructions need. */
-export function loadsOf(skill: Stored): string[] {
-  const own = skill.shipped ? (SHIPPED.find(({ name }) => name === skill.name)?.loads ?? []) : [READ];
-  return [...own, ...(inUse(skill).folder ? [SHELL_TOOL] : [])];
+/** The on-demand tools that a skill's instructions need: those that they name, and those for its files. */
+export function loadsOf(scope: Scope, skill: Stored): string[] {
+  if (skill.shipped) return SHIPPED.find(({ name }) => name === skill.name)?.loads ?? [];
+  const named = new Set(bodyOf(skill.text).match(/\w+/g));
+  const tools = toolNames(scope).filter((name) => name.includes("_") && named.has(name));
+  return [READ, ...tools, ...(inUse(skill).folder ? [SHELL_TOOL] : [])];
 }
 
 /** By whole words, or by pairs of characters where words have no spaces between them. */
@@ -96,7 +98,7 @@ const skillUse: Tool = defineTool({
     const shown = await isShown(ctx, run.threadId, instructions);
     const text = `${note(inert(terms.filter(Boolean).join("\n")))}\n${shown ? "Its instructions are above, unchanged." : instructions}`;
     // From a function, whose text is never cut. It counts as outside text, although it is not marked as such.
-    return async () => ({ text, takesUp, loads: loadsOf(skill), tainting: !skill.shipped });
+    return async () => ({ text, takesUp, loads: loadsOf(ctx, skill), tainting: !skill.shipped });
   },
 });
 

@@ -57,13 +57,21 @@ export function lineOf(item: Lined, reminders: Date[], now: Date, zone: string):
 /** Lines for a model, and whether they hold outside text. */
 export type Shown = { text: string; untrusted: boolean };
 
-export async function linesOf(scope: Scope, user: Actor, items: StoredItem[], whole = false): Promise<Shown> {
+/** `dated` says when each was closed. */
+export async function linesOf(
+  scope: Scope,
+  user: Actor,
+  items: StoredItem[],
+  whole = false,
+  dated = false,
+): Promise<Shown> {
   const rules = await rulesAbout(scope, user.id, items.map(subjectOf));
   const lines = items.flatMap((item) => {
     const times = rules.flatMap(({ about, dueAt }) => (about === subjectOf(item) && dueAt) || []);
     times.sort((a, b) => a.getTime() - b.getTime());
     return [
-      lineOf(item, times, scope.clock.now(), user.timezone),
+      lineOf(item, times, scope.clock.now(), user.timezone) +
+        (dated && item.closedAt ? ` | closed ${local(item.closedAt.getTime(), user.timezone)}` : ""),
       whole && item.words && `The person wrote: ${clip(item.words, TEXT_LENGTH)}`,
       whole && item.notes && `Notes: ${clip(item.notes, TEXT_LENGTH)}`,
     ];

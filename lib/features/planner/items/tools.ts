@@ -94,7 +94,7 @@ const itemList = defineTool({
       ? [await requireItem(ctx, user.id, whichOf(id))]
       : await findItems(ctx, user.id, { ...filter, order, limit: LISTED + 1, offset });
     if (found.length === 0) return "There are none.";
-    const { text, untrusted } = await linesOf(ctx, user, found.slice(0, LISTED), found.length === 1);
+    const { text, untrusted } = await linesOf(ctx, user, found.slice(0, LISTED), found.length === 1, status === "done");
     const more = found.length > LISTED ? `There are more: give offset ${offset + LISTED}. ` : "";
     return { text, untrusted, advice: more + advice };
   },

@@ -4,7 +4,7 @@ import { addSkills, uploadSkills } from "@/lib/features/extensions/skills/add";
 import { deleteSkill, getSkill, listSkills, updateSkill } from "@/lib/features/extensions/skills/operations";
 import { SHIPPED } from "@/lib/features/extensions/skills/shipped";
 import { updateDefaultOptions } from "@/lib/features/projects/conversations";
-import { call, calls, type ModelTurn, report, type Script, say } from "../../../fakes/model";
+import { call, calls, type ModelTurn, report, type Script, say, trouble } from "../../../fakes/model";
 import { DRIVERS } from "../../../support/drivers";
 import { hands } from "../../../support/hands";
 import { skillText, zipOf } from "../../../support/skills";
@@ -12,7 +12,7 @@ import { startWorld, type World } from "../../../support/world";
 
 const use = (name: string) => call("skill_use", { name });
 const write = (path: string) => call("file_write", { path, content: "x" });
-const REFUSED = expect.stringContaining("do not allow this tool");
+const REFUSED = expect.stringContaining("the skill reader is in use, and does not allow this tool");
 const WROTE = expect.not.stringContaining("Refused");
 const READER = skillText("reader", { head: "allowed-tools: Read, WebFetch", body: "Only ever READ-CLOSELY." });
 const systemOf = (turn?: ModelTurn) => turn?.messages[0]?.text;
@@ -131,9 +131,15 @@ test("a chosen skill is in use from the start, is told once, and a failed task k
   const tools = w.ctx.seams.tools.map(({ name }) => name);
   for (const { body, loads } of SHIPPED)
     expect(tools).toEqual(expect.arrayContaining([...(body.match(/\b[a-z]+_[a-z]+\b/g) ?? []), ...loads]));
-  expect((await turn(w, "m-week", use("weekly-summary"))).tools).toEqual(
-    expect.arrayContaining(["calendar_list", "item_list", "task_find"]),
-  );
+  const closing = [
+    call("item_save", { type: "todo", title: "Pay rent" }),
+    call("item_save", { id: "I1", status: "done" }),
+  ];
+  const week = await turn(w, "m-week", ...closing, use("weekly-summary"), call("item_list", { status: "done" }));
+  expect(week.tools).toEqual(expect.arrayContaining(["calendar_list", "item_list", "task_find"]));
+  expect(week.results.at(-1)).toMatch(/Pay rent.* \| closed .*2027-01-04/);
+  await w.act(addSkills, { text: skillText("own", { body: "Look with calendar_free." }) });
+  expect((await turn(w, "m-own", use("own"))).tools).toContain("calendar_free");
 });
 
 describe.each(["just-bash", "bubblewrap"])("in %s", (sandbox) => {
@@ -168,6 +174,24 @@ describe.each(["just-bash", "bubblewrap"])("in %s", (sandbox) => {
       expect((await w.need("approval")).text).toContain("deletes a whole folder");
     },
   );
+});
+
+test("after a summary, a task is told how to get its skill's instructions back", async () => {
+  const w = await startWorld("embedded");
+  await w.act(addSkills, { text: READER });
+  w.model.untooled(say("A summary."));
+  w.site.pages["/long"] = { type: "text/plain", body: "A long page. ".repeat(1_500) };
+  const reading = call("web_read", { url: `${w.site.url}/long` });
+  const next = ({ text }: ModelTurn) => {
+    if (!text.includes("call skill_use for them")) return overflowed++ === 2 ? trouble("overflow") : reading;
+    return text.includes("READ-CLOSELY") ? report("done", "Read again.") : use("reader");
+  };
+  let overflowed = 0;
+  w.model.task("m-goal", (turn) => (overflowed === 0 ? use("reader") : next(turn)), ...Array(8).fill(next));
+  await w.delegate("m-goal");
+  await w.hears("Read again.");
+  expect(w.model.turnsOf("m-goal").at(-1)?.results.at(-1)).toContain("<skill>\nOnly ever READ-CLOSELY.");
+  expect(w.model.turnsOf("m-goal").at(-1)?.tools).not.toContain("file_write");
 });
 
 test("a draft is shown whole, and is no skill until the person accepts it", async () => {
