@@ -25,3 +25,13 @@ test("turning the last tool back on lifts the limit, so that later tools are all
   expect(off).toEqual({ allow: ["file_read", "file_write"], ask: [] });
   expect(withChoice(off, TOOLS, "web_read", "allow")).toEqual({ allow: null, ask: [] });
 });
+
+test("an MCP server's pattern is one entry, which can be set and unset", () => {
+  const tools = [...TOOLS, "mcp_crm_*"];
+  const off = withChoice({ allow: null, ask: [] }, tools, "web_read", "off");
+  expect(allows([off], "mcp_crm_find")).toBe(true);
+  expect(patternAgainst(off, "mcp_crm_*", "off")).toBeUndefined();
+  const asks = withChoice(off, tools, "mcp_crm_*", "ask");
+  expect([asks.ask, withChoice(asks, tools, "mcp_crm_*", "ask").ask]).toEqual([["mcp_crm_*"], ["mcp_crm_*"]]);
+  expect(withChoice(asks, tools, "mcp_crm_*", "off")).toEqual({ allow: ["file_read", "file_write"], ask: [] });
+});

@@ -50,7 +50,9 @@ export async function listOwn(scope: Scope, userId: string): Promise<OwnTool[]> 
 }
 
 /** Each is paid for in every request, so a thread lists only those that it loaded last. */
-export function withinLoadLimit(scope: Scope, loaded: string[]): string[] {
+export function withLoaded(scope: Scope, before: string[], added: string[]): string[] {
+  const kept = before.filter((name) => !(isOwn(scope, name) && added.includes(name)));
+  const loaded = [...new Set([...kept, ...added])];
   const dropped = loaded.filter((name) => isOwn(scope, name)).slice(0, -MOST_LOADED);
   return loaded.filter((name) => !dropped.includes(name));
 }
@@ -79,16 +81,17 @@ function ranked(tools: OwnTool[], terms: string[]): OwnTool[] {
     for (const hit of hits)
       hit.score += Math.log(1 + rows.length / hits.length) * (hit.tool.name.includes(term) ? 3 : 1);
   }
+  const best = rows.reduce((most, { score }) => Math.max(most, score), 0);
   return rows
-    .filter(({ score }) => score > 0)
+    .filter(({ score }) => score > best / 4)
     .sort((a, b) => b.score - a.score || a.tool.name.length - b.tool.name.length)
     .map(({ tool }) => tool);
 }
 
-/** `found` are to be loaded and `others` only shown. `named` says that the query asked for these by name. */
-export type OwnMatch = { found: OwnTool[]; others: OwnTool[]; named: boolean };
+/** `found` are to be loaded and `others` only shown. `named` says that the query named them or their family. */
+type OwnMatch = { found: OwnTool[]; others: OwnTool[]; named: boolean };
 
-export function matchOwn(tools: OwnTool[], families: Family[], typed: string): OwnMatch {
+function matchOwn(tools: OwnTool[], families: Family[], typed: string): OwnMatch {
   const query = typed.normalize("NFKC").toLowerCase();
   const words: string[] = query.match(/[a-z0-9_]+/g) ?? [];
   const exact = tools.filter(({ name }) => words.includes(name)).slice(0, MOST_LOADED);
@@ -100,21 +103,22 @@ export function matchOwn(tools: OwnTool[], families: Family[], typed: string): O
   const within = tools.filter(({ name }) => meant.some(({ prefix }) => name.startsWith(prefix)));
   const rest = parts.filter((part) => !meant.some((family) => namesOf(family).includes(part))).join(" ");
   const best = ranked(meant.length > 0 ? within : tools, termsOf(rest));
-  if (best.length > 0 || meant.length === 0)
-    return { found: best.slice(0, MOST_FOUND), others: best.slice(MOST_FOUND, 3 * MOST_FOUND), named: false };
-  return within.length > MOST_FOUND
-    ? { found: [], others: within, named: false }
-    : { found: within, others: [], named: false };
+  const named = meant.length > 0;
+  if (best.length > 0 || !named)
+    return { found: best.slice(0, MOST_FOUND), others: best.slice(MOST_FOUND, 3 * MOST_FOUND), named };
+  return within.length > MOST_FOUND ? { found: [], others: within, named } : { found: within, others: [], named };
 }
 
-export async function searchOwn(scope: Scope, run: ActiveRun, query: string): Promise<OwnMatch> {
+/** With `onlyNamed` the query was for something else, and its words must not bring in text from outside. */
+export async function searchOwn(scope: Scope, run: ActiveRun, query: string, onlyNamed: boolean): Promise<OwnMatch> {
   const { families = [], lists } = run.pins;
   const all = families.length > 0 ? await listOwn(scope, run.userId) : [];
-  return matchOwn(
+  const match = matchOwn(
     all.filter(({ name }) => inRun(run, name) && allows(lists, name)),
     families,
     query,
   );
+  return onlyNamed && !match.named ? { ...match, found: [], others: [] } : match;
 }
 
 export function describeMatch({ found, others }: OwnMatch): string[] {

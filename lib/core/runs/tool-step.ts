@@ -21,7 +21,7 @@ import { mirrorJournal } from "./journal";
 import { type Judgement, judge, movedOn, release, standingOf } from "./judge";
 import { data, inert, note } from "./markup";
 import { stepText } from "./meter";
-import { isOwn, ownTools, withinLoadLimit } from "./own-tools";
+import { isOwn, ownTools, withLoaded } from "./own-tools";
 import { append, commit, isHalted, leave, type Next, newStep, type Piece, patience, waitOut } from "./piece";
 import { recordFinding, SETTLE_TOOL, unknownText } from "./reconcile";
 import { noteOf, type Ran, type Remark, refereeAt } from "./referee";
@@ -199,7 +199,7 @@ async function execute(
 }
 
 async function load(tx: Tx, { memory }: Piece, tools: string[]): Promise<void> {
-  memory.loaded = withinLoadLimit(tx, [...new Set([...memory.loaded, ...tools])]);
+  memory.loaded = withLoaded(tx, memory.loaded, tools);
   await tx.db.thread.updateMany({ where: { id: memory.run.threadId }, data: { loaded: memory.loaded } });
 }
 

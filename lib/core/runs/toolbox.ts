@@ -6,6 +6,7 @@ import type { Ctx, Scope } from "@/lib/platform/ctx";
 import { type Actor, NoInput, type Procedure, procedure } from "@/lib/platform/operation";
 import { describeMatch, familyNames, listOwn, ownTools, searchOwn } from "./own-tools";
 import type { ActiveRun, Pins } from "./run";
+import type { Tally } from "./tally";
 import { type Briefing, defineTool, type Guide, type Tool } from "./tool";
 import type { Effect, Permissions } from "./verdict";
 
@@ -97,14 +98,28 @@ export function loadedAtStart(thread: { loaded: string[] }, { pins }: ActiveRun)
   return [...new Set([...thread.loaded, ...(pins.loads ?? [])])];
 }
 
+const OWN_TOKENS = 16_000;
+
+/** The newest that fit a quarter of the context. Nothing limits the size of another program's tools but this. */
+function fitting(own: Tool[], { pins }: ActiveRun, window?: number | null): Tool[] {
+  let room = Math.min(OWN_TOKENS, (window ?? pins.models.main.contextTokens ?? Infinity) / 4);
+  return own
+    .toReversed()
+    .filter((tool, index) => {
+      room -= specOf(tool).tokens;
+      return room >= 0 || index === 0;
+    })
+    .reverse();
+}
+
 /** The tools that the next request lists. `own` are the `ownTools` among those loaded. */
 export function listedTools(
   scope: Scope,
-  { run, loaded, own = [] }: { run: ActiveRun; loaded: string[]; own?: Tool[] },
+  { run, loaded, own = [], tally }: { run: ActiveRun; loaded: string[]; own?: Tool[]; tally?: Pick<Tally, "window"> },
 ): { specs: ToolSpec[]; tokens: number } {
   const listed = pinnedTools(scope, run)
     .filter(({ name, onDemand, unlisted }) => !(unlisted || onDemand?.includes(run.kind)) || loaded.includes(name))
-    .concat(own)
+    .concat(fitting(own, run, tally?.window))
     .filter((tool) => offered(run.pins, tool))
     .map(specOf);
   return { specs: listed.map(({ spec }) => spec), tokens: listed.reduce((sum, { tokens }) => sum + tokens, 0) };
@@ -134,8 +149,9 @@ export const toolSearch: Tool = defineTool({
     const pinned = pinnedTools(ctx, run);
     const tools = pinned.filter((tool) => tool.onDemand?.includes(run.kind) && offered(run.pins, tool));
     const all = [...tools, ...guidesFor(ctx, run.pins, pinned)];
-    const own = await searchOwn(ctx, run, query);
-    const found = matching(all, query).filter(({ name }) => !own.named || wordsOf(query).includes(name));
+    const isNamed = ({ name }: { name: string }): boolean => wordsOf(query).includes(name);
+    const own = await searchOwn(ctx, run, query, all.some(isNamed));
+    const found = matching(all, query).filter((item) => !own.named || isNamed(item));
     if (found.length + own.found.length + own.others.length === 0) {
       const families = familyNames(run.pins).map((name) => `${name}: search for this to list its tools.`);
       const lines = [...all.map(({ name, description }) => `${name}: ${description}`), ...families];
@@ -145,7 +161,8 @@ export const toolSearch: Tool = defineTool({
     const loaded = async (tool: Tool): Promise<string> =>
       [`Loaded ${tool.name}: ${tool.description}`, await briefed(tool)].filter(Boolean).join("\n");
     const texts = await Promise.all(found.map((item) => ("text" in item ? item.text : loaded(item))));
-    const names = own.found.map(({ name }) => name);
+    // The best is loaded last, and so is the last to make room.
+    const names = own.found.map(({ name }) => name).reverse();
     const briefings = new Set(await Promise.all((await ownTools(ctx, run, names)).map(briefed)));
     const outside = [...describeMatch(own), ...briefings].filter(Boolean);
     return {

@@ -12,7 +12,7 @@ import { type Asker, askToSignIn } from "./needs";
 import { withSession } from "./pool";
 import { askLive, holdFor, MOST_ROUNDS, resumed, tooManyRounds } from "./questions";
 import { resultOf } from "./results";
-import { noteProblem, redactorNow, redactorOf } from "./server";
+import { clearProblem, noteProblem, problemOf, redactorNow, redactorOf } from "./server";
 
 const AGAIN_MS = 1_000;
 const REPORTED = "The tool reports that it failed. It may have done part of its work.";
@@ -31,7 +31,9 @@ export async function reach<T>(caller: Caller, work: (session: Session) => Promi
     withSession(ctx, user, server, { threadId: run.threadId, signal }, async (session) => {
       await keepCurrent(ctx, user, server, session, signal);
       reached = true;
-      return work(session);
+      const output = await work(session);
+      if (problemOf(server)?.tool === caller.tool) await transact(ctx, "chat", (tx) => clearProblem(tx, user, server));
+      return output;
     });
   try {
     // A server that has forgotten the session has done nothing.
@@ -44,7 +46,13 @@ export async function reach<T>(caller: Caller, work: (session: Session) => Promi
     const { kind, words, sent } = error;
     const quote = error.quote && (await redactorNow(ctx, server))(error.quote);
     const down = !signal.aborted && (!reached || kind === "unreachable" || kind === "unauthorized");
-    if (down) await noteProblem(ctx, server, Object.assign(error, { quote }));
+    if (down)
+      await noteProblem(
+        ctx,
+        server,
+        Object.assign(error, { quote }),
+        reached && kind === "unauthorized" ? caller.tool : undefined,
+      );
     if (kind === "unauthorized") await transact(ctx, "chat", (tx) => askToSignIn(tx, caller));
     if (sent && outward) throw Object.assign(new Uncertain(words.en), { quote });
     const advice =

@@ -1,17 +1,15 @@
 // A server's tools are stored, so that planning a turn or searching them never waits for it.
 import { digestOf, type Listing, listPrompts, listTools, type Prompt } from "@/lib/adapters/mcp/listing";
 import type { Session } from "@/lib/adapters/mcp/session";
-import { withdraw } from "@/lib/core/needs/needs";
 import type { Ctx, Tx } from "@/lib/platform/ctx";
-import { Prisma, type McpTool as ToolRow } from "@/lib/platform/db/generated/client";
+import type { McpTool as ToolRow } from "@/lib/platform/db/generated/client";
 import { transact } from "@/lib/platform/db/transact";
 import { isRefusal, quoteOf } from "@/lib/platform/errors";
 import type { Actor } from "@/lib/platform/operation";
 import { clip } from "@/lib/platform/text";
 import { prefixOf, toolName } from "./names";
 import { withSession } from "./pool";
-import { noteProblem, redactorNow, type ServerRow } from "./server";
-import { TEXTS } from "./texts";
+import { clearProblem, noteProblem, problemOf, redactorNow, type ServerRow } from "./server";
 
 const DESCRIPTION_LENGTH = 4_000;
 const INSTRUCTIONS_LENGTH = 4_000;
@@ -78,7 +76,14 @@ async function storeTools(tx: Tx, { id: serverId, userId, slug }: ServerRow, fou
 
 const readings = new WeakMap<Session, { at: number; changes: number }>();
 
-async function read(ctx: Ctx, user: Actor, server: ServerRow, session: Session, signal?: AbortSignal): Promise<void> {
+async function read(
+  ctx: Ctx,
+  user: Actor,
+  server: ServerRow,
+  session: Session,
+  mends: boolean,
+  signal?: AbortSignal,
+): Promise<void> {
   const reading = { at: ctx.clock.now().getTime(), changes: session.changes() };
   const listing = await listTools(session, signal);
   // Its tools are worth having even if its prompts cannot be listed.
@@ -94,10 +99,11 @@ async function read(ctx: Ctx, user: Actor, server: ServerRow, session: Session, 
   const { id, userId, epoch } = server;
   await transact(ctx, "chat", async (tx) => {
     // This locks the row, so that two readings take turns.
-    const data = { about, readAt: tx.clock.now(), problem: Prisma.DbNull };
+    const data = { about, readAt: tx.clock.now() };
     if ((await tx.db.mcpServer.updateMany({ where: { id, userId, epoch }, data })).count === 0) return;
     await storeTools(tx, server, found);
-    await withdraw(tx, userId, { subject: `mcp:${id}` }, TEXTS[user.locale].worksAgain);
+    if (mends) await clearProblem(tx, user, server);
+    tx.live.changed(tx, userId);
   });
   readings.set(session, reading);
 }
@@ -111,8 +117,9 @@ export async function keepCurrent(
   signal: AbortSignal,
 ): Promise<void> {
   const last = readings.get(session);
-  if (last?.changes === session.changes() && ctx.clock.now().getTime() - last.at < FRESH_MS && !server.problem) return;
-  await read(ctx, user, server, session, signal).catch((error: unknown) => {
+  const mends = server.problem !== null && !problemOf(server)?.tool;
+  if (last?.changes === session.changes() && ctx.clock.now().getTime() - last.at < FRESH_MS && !mends) return;
+  await read(ctx, user, server, session, mends, signal).catch((error: unknown) => {
     // The call that it comes before has not left.
     throw isRefusal(error) ? Object.assign(error, { sent: false }) : error;
   });
@@ -121,7 +128,7 @@ export async function keepCurrent(
 /** Connects and reads what a server offers. If it cannot, the server keeps its tools and says why. */
 export async function refresh(ctx: Ctx, user: Actor, server: ServerRow): Promise<void> {
   try {
-    await withSession(ctx, user, server, {}, (session) => read(ctx, user, server, session));
+    await withSession(ctx, user, server, {}, (session) => read(ctx, user, server, session, true));
   } catch (error) {
     if (!isRefusal(error)) throw error;
     const quote = (await redactorNow(ctx, server))(quoteOf(error) ?? "") || undefined;

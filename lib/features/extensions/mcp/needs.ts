@@ -17,7 +17,7 @@ import type { Locale } from "@/lib/platform/i18n";
 import { ById, type Procedure, procedure } from "@/lib/platform/operation";
 import { clip, escapeMarkdown, inlineCode, visible } from "@/lib/platform/text";
 import { optionsOf, replyTo } from "./replies";
-import { pathOf, type ServerRow } from "./server";
+import { pathOf, problemOf, type ServerRow, subjectOf } from "./server";
 import { TEXTS } from "./texts";
 
 const Asked = z.object({
@@ -151,13 +151,14 @@ export const mcpSignInNeed: NeedKind<z.infer<typeof Lapsed>> = {
 };
 
 /** Once, until the server has worked again. A chat's own reply says it, so only background work pushes. */
-export async function askToSignIn(tx: Tx, { call: { user, run }, server }: Asker): Promise<void> {
-  const { id, name, readAt } = server;
-  const subject = `mcp:${id}`;
+export async function askToSignIn(tx: Tx, { call: { user, run, stepId }, server }: Asker): Promise<void> {
+  if (problemOf(server)?.unauthorized) return;
+  const { id, name } = server;
+  const subject = subjectOf(server);
   await lockUser(tx, user.id);
   if ((await openNeeds(tx, user.id, { subject })).length > 0) return;
   const quiet = kindOf(tx, run).foreground || run.pins.unattended === "observing";
-  await ask(tx, user, mcpSignInNeed, `${subject}:${readAt?.getTime()}`, {
+  await ask(tx, user, mcpSignInNeed, `${subject}:${stepId}`, {
     subject,
     conversationId: run.pins.conversationId,
     payload: { id, name },

@@ -14,7 +14,7 @@ import { refresh } from "./catalogue";
 import { Connection, connectionOf, Given, pasted, samePlace } from "./connection";
 import { nameFor, slugFor } from "./names";
 import { disconnect, whyNoProgram } from "./pool";
-import { requireServer, sealed, unsealed } from "./server";
+import { requireServer, sealed, subjectOf, unsealed } from "./server";
 import { TEXTS } from "./texts";
 import { detailsOf, type McpServerDetails } from "./views";
 
@@ -51,7 +51,7 @@ async function refreshed(ctx: Ctx, user: Actor, id: string): Promise<McpServerDe
 }
 
 async function retire(tx: Tx, user: Actor, id: string): Promise<void> {
-  await withdraw(tx, user.id, { subject: `mcp:${id}` }, TEXTS[user.locale].removed);
+  await withdraw(tx, user.id, { subject: subjectOf({ id }) }, TEXTS[user.locale].removed);
   tx.afterCommit(() => disconnect(tx, id));
 }
 

@@ -2,24 +2,29 @@ import { z } from "zod";
 import type { Fault } from "@/lib/adapters/mcp/fault";
 import { Grant } from "@/lib/adapters/mcp/grant";
 import { Skipped } from "@/lib/adapters/mcp/listing";
+import { withdraw } from "@/lib/core/needs/needs";
 import { withoutSecrets } from "@/lib/features/web/secrets";
-import type { Ctx, Scope } from "@/lib/platform/ctx";
-import type { McpServer as ServerRow } from "@/lib/platform/db/generated/client";
+import type { Ctx, Scope, Tx } from "@/lib/platform/ctx";
+import { Prisma, type McpServer as ServerRow } from "@/lib/platform/db/generated/client";
 import { transact } from "@/lib/platform/db/transact";
 import { Refusal } from "@/lib/platform/errors";
+import type { Actor } from "@/lib/platform/operation";
 import { storable } from "@/lib/platform/text";
 import { Connection, keysIn } from "./connection";
+import { TEXTS } from "./texts";
 
 export type { ServerRow };
 
-export const Problem = z.object({
+const Problem = z.object({
   /** A sign-in or another token would mend it. */
   unauthorized: z.boolean(),
+  /** The tool that was turned down, where the server lets Errand in for the rest. */
+  tool: z.string().optional(),
   words: z.object({ en: z.string(), "zh-CN": z.string() }),
   quote: z.string().optional(),
 });
 
-export const About = z.object({
+const About = z.object({
   title: z.string(),
   protocol: z.string(),
   instructions: z.string(),
@@ -27,6 +32,9 @@ export const About = z.object({
 });
 
 export const aboutOf = (server: ServerRow): z.infer<typeof About> | undefined => About.safeParse(server.about).data;
+export const problemOf = (server: ServerRow): z.infer<typeof Problem> | undefined =>
+  Problem.safeParse(server.problem).data;
+export const subjectOf = ({ id }: { id: string }): string => `mcp:${id}`;
 export const pathOf = ({ id }: { id: string }): string => `/settings/mcp/${id}`;
 
 export async function requireServer(scope: Scope, userId: string, id: string): Promise<ServerRow> {
@@ -56,7 +64,7 @@ export function requireConnection(scope: Scope, server: ServerRow): Connection {
   );
 }
 
-/** Takes the server's keys out of what it says. `row` must be as new as the tokens that were used. */
+/** Takes the keys of these states of a server out of what it says. */
 export function redactorOf(scope: Scope, ...rows: ServerRow[]): (text: string) => string {
   const keys = rows.flatMap(({ cipher, grantCipher }) => {
     const connection = unsealed(scope, Connection, cipher);
@@ -81,15 +89,21 @@ export async function redactorNow(scope: Scope, server: ServerRow): Promise<(tex
   return redactorOf(scope, server, ...(now ? [now] : []));
 }
 
+export async function clearProblem(tx: Tx, user: Actor, { id, epoch }: ServerRow): Promise<void> {
+  await tx.db.mcpServer.updateMany({ where: { id, userId: user.id, epoch }, data: { problem: Prisma.DbNull } });
+  await withdraw(tx, user.id, { subject: subjectOf({ id }) }, TEXTS[user.locale].worksAgain);
+}
+
 /** Keeps why a server could not be used, for its page. */
 export async function noteProblem(
   ctx: Ctx,
   { id, userId, epoch }: ServerRow,
   fault: Refusal & Partial<Fault>,
+  tool?: string,
 ): Promise<void> {
   const { kind, words, quote, challenge } = fault;
   await transact(ctx, "chat", async (tx) => {
-    const data = { problem: { unauthorized: kind === "unauthorized", words, quote }, challenge };
+    const data = { problem: { unauthorized: kind === "unauthorized", tool, words, quote }, challenge };
     await tx.db.mcpServer.updateMany({ where: { id, userId, epoch }, data });
     tx.live.changed(tx, userId);
   });

@@ -4,7 +4,7 @@ import type { Scope } from "@/lib/platform/ctx";
 import { type Actor, ById, Paging, type Procedure, procedure } from "@/lib/platform/operation";
 import { Connection, whereOf } from "./connection";
 import { prefixOf } from "./names";
-import { aboutOf, Problem, requireServer, type ServerRow, unsealed } from "./server";
+import { aboutOf, problemOf, requireServer, type ServerRow, unsealed } from "./server";
 
 /** No key is ever part of it. */
 export type McpServer = {
@@ -56,7 +56,7 @@ function viewOf(scope: Scope, user: Actor, row: ServerRow, tools: { kind: string
   const connection = unsealed(scope, Connection, row.cipher);
   const remote = connection && "url" in connection ? connection : undefined;
   const local = connection && "command" in connection ? connection : undefined;
-  const problem = Problem.safeParse(row.problem).data;
+  const problem = problemOf(row);
   const working = problem?.unauthorized ? "unauthorized" : problem || !connection || !readAt ? "failing" : "ready";
   const about = aboutOf(row);
   return {

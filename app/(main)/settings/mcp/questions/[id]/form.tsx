@@ -71,7 +71,7 @@ export function QuestionForm({ id, fields }: { id: string; fields: Asked[] }): R
 
   function submit(_values: unknown, form: HTMLFormElement): void {
     const data = new FormData(form);
-    const given = fields.flatMap(({ name, type, choices, default: preset }, index) => {
+    const given = fields.flatMap(({ name, type, choices, default: preset }, index): [string, unknown][] => {
       const values = data.getAll(`field${index}`).filter((value) => value !== "");
       if (type === "array" && choices) return values.length > 0 || preset !== undefined ? [[name, values]] : [];
       return values.map((value) => [name, value]);
