@@ -1,8 +1,9 @@
 import { Search, X } from "lucide-react";
 import { useTranslations } from "next-intl";
-import { type KeyboardEvent, type ReactNode, useEffect, useId, useLayoutEffect, useRef, useState } from "react";
+import { type KeyboardEvent, type ReactNode, useEffect, useId, useState } from "react";
 import { IconButton } from "@/app/_ui/button";
 import { composing } from "@/app/_ui/ime";
+import { Modal } from "@/app/_ui/modal";
 
 export type View = "places" | "keys";
 
@@ -12,28 +13,16 @@ const loadViews = () => Promise.all([import("./results"), import("./keys")]);
 export function Palette({ view, onView }: { view: View; onView(view: View | null): void }): ReactNode {
   const t = useTranslations();
   const id = useId();
-  const dialog = useRef<HTMLDialogElement>(null);
   const [views, setViews] = useState<Awaited<ReturnType<typeof loadViews>> | "failed" | null>(null);
   const [{ query, moved, entered }, setAsked] = useState({ query: "", moved: 0, entered: false });
   const [results, keys] = Array.isArray(views) ? views : [];
+  const close = (): void => onView(null);
   const activeId = `${id}-${query.length}-${moved}`;
   const title = t(view === "keys" ? "workbench.palette.commands.keys" : "workbench.palette.title");
-
-  useLayoutEffect(() => {
-    const box = dialog.current;
-    box?.showModal();
-    // Closing, unlike removing, gives the focus back.
-    return () => box?.close();
-  }, []);
 
   useEffect(() => {
     loadViews().then(setViews, () => setViews("failed"));
   }, []);
-
-  function close(): void {
-    dialog.current?.close();
-    onView(null);
-  }
 
   function pressed(event: KeyboardEvent): void {
     if (composing(event.nativeEvent)) return;
@@ -45,17 +34,10 @@ export function Palette({ view, onView }: { view: View; onView(view: View | null
   }
 
   return (
-    <dialog
-      ref={dialog}
-      aria-label={title}
-      onClose={({ currentTarget }) => currentTarget.open || onView(null)}
-      onClick={({ target, currentTarget }) => target === currentTarget && close()}
-      onKeyDown={(event) => {
-        if (event.key !== "Escape") return;
-        event.preventDefault();
-        if (!composing(event.nativeEvent)) close();
-      }}
-      className="mx-auto mt-[calc(var(--visible-top,0px)+max(0.75rem,env(safe-area-inset-top)))] max-h-[min(32rem,calc(var(--visible-height,100dvh)-5rem))] w-[calc(100%-1.5rem)] max-w-xl animate-appear flex-col overflow-hidden rounded-2xl bg-raised text-ink shadow-float backdrop:bg-[rgb(0_0_0/0.35)] open:flex desk:mt-[12dvh] desk:max-h-[min(32rem,76dvh)]"
+    <Modal
+      label={title}
+      onClose={close}
+      className="mx-auto mt-[calc(var(--visible-top,0px)+max(0.75rem,env(safe-area-inset-top)))] max-h-[min(32rem,calc(var(--visible-height,100dvh)-5rem))] w-[calc(100%-1.5rem)] max-w-xl flex-col overflow-hidden rounded-2xl bg-raised open:flex desk:mt-[12dvh] desk:max-h-[min(32rem,76dvh)]"
     >
       <div className="flex shrink-0 items-center gap-3 border-b py-1 ps-4 pe-1 desk:py-1.5 desk:pe-1.5">
         {view === "keys" ? (
@@ -100,6 +82,6 @@ export function Palette({ view, onView }: { view: View; onView(view: View | null
           onClose={close}
         />
       )}
-    </dialog>
+    </Modal>
   );
 }

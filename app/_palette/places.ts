@@ -35,6 +35,7 @@ const PAGES: Record<string, Naming> = {
   "/settings/channels/new": (m) => [m.channels.add],
   "/settings/sources/new": (m) => [m.sources.add],
   "/settings/skills/new": (m) => [m.skills.add.title],
+  "/settings/mcp/new": (m) => [m.mcp.add],
   "/settings/templates/new": (m) => [m.templates.add],
   "/settings/hooks/new": (m) => [m.hooks.add],
 };

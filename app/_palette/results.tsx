@@ -1,7 +1,7 @@
 import { ArrowRight, Bot, Folder, MessageCircle, Search, Settings2, Zap } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { useTranslations } from "next-intl";
-import { type ReactNode, useEffect, useEffectEvent } from "react";
+import { type ReactNode, useEffect, useEffectEvent, useRef } from "react";
 import { addressOf } from "@/app/_ui/address";
 import { Key } from "@/app/_ui/key";
 import { Notice } from "@/app/_ui/notice";
@@ -58,6 +58,10 @@ export function Results({ id, activeId, query, moved, entered, onTaken, onKeys, 
   const rows = [...matching(places.filter(isOffered), query).slice(0, SHOWN), ...(words ? [search] : [])];
   const active = rows.at(moved % rows.length);
 
+  // Pressed once the palette has gone, since until then nothing else can take the focus.
+  const control = useRef<HTMLElement>(undefined);
+  useEffect(() => () => control.current?.click(), []);
+
   function visit(href: string): void {
     onClose();
     router.push(href);
@@ -67,8 +71,8 @@ export function Results({ id, activeId, query, moved, entered, onTaken, onKeys, 
     if ("href" in place) visit(place.href);
     else if (place.command === "keys") onKeys();
     else if (place.agentId === undefined) {
+      control.current = controlOf(place.command);
       onClose();
-      controlOf(place.command)?.click();
     } else if (!start.pending) {
       const made = await start.run({ agentId: place.agentId });
       if (made.ok) visit(addressOf(`/chat/${encodeURIComponent(place.agentId)}`, { c: made.value.id }));

@@ -7,6 +7,7 @@ type Props = { label: string; className: string; onClose(): void; children: Reac
 /** Open for as long as it is in the page. Esc and a press outside it ask to close it. */
 export function Modal({ label, className, onClose, children }: Props): ReactNode {
   const dialog = useRef<HTMLDialogElement>(null);
+  const pressedOutside = useRef(false);
   useLayoutEffect(() => {
     const box = dialog.current;
     box?.showModal();
@@ -18,7 +19,11 @@ export function Modal({ label, className, onClose, children }: Props): ReactNode
       ref={dialog}
       aria-label={label}
       onClose={({ target, currentTarget }) => target === currentTarget && !currentTarget.open && onClose()}
-      onMouseDown={({ target, currentTarget }) => target === currentTarget && onClose()}
+      onMouseDown={({ target, currentTarget }) => {
+        pressedOutside.current = target === currentTarget;
+      }}
+      // Not at the press, or the rest of a tap could reach what lies under it.
+      onClick={({ target, currentTarget }) => target === currentTarget && pressedOutside.current && onClose()}
       onKeyDown={(event) => {
         if (event.key !== "Escape" || event.defaultPrevented) return;
         event.preventDefault();
