@@ -5,10 +5,13 @@ import {
   StreamableHTTPClientTransport,
 } from "@modelcontextprotocol/client";
 import { parseJson } from "@/lib/adapters/channels/wire";
+import type { Clock } from "@/lib/platform/clock";
 import type { Fetch } from "@/lib/platform/http/port";
 import type { HttpEndpoint } from "./endpoint";
 import { brokeOff, type Fault, fault, malformed, networkFault, tooLarge } from "./fault";
 import { MESSAGE_BYTES } from "./limits";
+
+const RECONNECT_MS = 1_000;
 
 /** Fails a body that is too large or, in a stream of events, one event that is. */
 function limited(response: Response, host: string, fail: (fault: Fault) => void): Response {
@@ -108,9 +111,17 @@ export function statusFault({ data }: SdkHttpError, inSession: boolean): Fault {
 }
 
 /** `fail` hears what ends the whole connection. */
-export function httpTransport(endpoint: HttpEndpoint, fail: (fault: Fault) => void): StreamableHTTPClientTransport {
+export function httpTransport(
+  clock: Clock,
+  endpoint: HttpEndpoint,
+  fail: (fault: Fault) => void,
+): StreamableHTTPClientTransport {
   let garbled = false;
-  const transport = new StreamableHTTPClientTransport(new URL(endpoint.url), { fetch: signed(endpoint, fail) });
+  const transport = new StreamableHTTPClientTransport(new URL(endpoint.url), {
+    fetch: signed(endpoint, fail),
+    // A server names the delay, and may name none at all.
+    reconnectionScheduler: (reconnect, delay) => clock.after(Math.max(delay, RECONNECT_MS), reconnect),
+  });
   transport.onerror = ({ name }) => {
     garbled ||= name === "SyntaxError" || name === "ZodError";
   };

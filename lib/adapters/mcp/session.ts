@@ -5,6 +5,7 @@ import {
   SdkError,
   SdkErrorCode,
   SdkHttpError,
+  StreamableHTTPClientTransport,
   type Tool,
 } from "@modelcontextprotocol/client";
 import { z } from "zod";
@@ -104,8 +105,8 @@ async function open(clock: Clock, endpoint: Endpoint, legacy: boolean, signal?: 
     ended.abort(cause);
     void close();
   };
-  const http = "url" in endpoint ? httpTransport(endpoint, fail) : null;
-  const transport = "url" in endpoint ? (http as NonNullable<typeof http>) : stdioTransport(endpoint, fail);
+  const transport = "url" in endpoint ? httpTransport(clock, endpoint, fail) : stdioTransport(endpoint, fail);
+  const http = transport instanceof StreamableHTTPClientTransport ? transport : null;
   const client = new Client(
     { name: "errand", title: "Errand", version: "1" },
     {

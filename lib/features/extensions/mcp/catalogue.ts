@@ -1,4 +1,5 @@
 // A server's tools are stored, so that planning a turn or searching them never waits for it.
+import { parseJson } from "@/lib/adapters/channels/wire";
 import { digestOf, type Listing, listPrompts, listTools, type Prompt } from "@/lib/adapters/mcp/listing";
 import type { Session } from "@/lib/adapters/mcp/session";
 import type { Ctx, Tx } from "@/lib/platform/ctx";
@@ -21,7 +22,8 @@ const READERS = ["resources", "prompts"] as const;
 type Found = Pick<ToolRow, "kind" | "remoteName" | "description" | "schema" | "digest" | "hint">;
 
 function foundIn({ tools }: Listing, prompts: Prompt[], resources: boolean, redact: (text: string) => string): Found[] {
-  const clean = (_key: string, value: unknown): unknown => (typeof value === "string" ? redact(value) : value);
+  // A key that is a bare number leaves no JSON behind.
+  const clean = (schema: object): string => JSON.stringify(parseJson(redact(JSON.stringify(schema))) ?? {});
   const reader = (kind: string, description: string): Found => ({
     kind,
     remoteName: "",
@@ -35,7 +37,7 @@ function foundIn({ tools }: Listing, prompts: Prompt[], resources: boolean, reda
       kind: "tool",
       remoteName: name.replaceAll("\0", "").toWellFormed(),
       description: clip(redact(description), DESCRIPTION_LENGTH),
-      schema: JSON.stringify(schema, clean),
+      schema: clean(schema),
       digest,
       hint,
     })),

@@ -67,9 +67,17 @@ function tidy(node: unknown, room: Room, depth: number): Schema {
   return { ...out, ...members, ...(description && { description }) };
 }
 
+/** A reference is written out wherever it is used, so no one part may be large. */
+function trimmed(key: string, value: unknown): unknown {
+  if (typeof value === "string") return clip(value, 1_000);
+  const literal = key === "default" || key === "const" || (key === "enum" && Array.isArray(value));
+  if (literal && JSON.stringify(value).length > LONGEST / 3) return undefined;
+  return Array.isArray(value) && key !== "enum" ? value.slice(0, 200) : value;
+}
+
 /** Small, and well formed for every provider. It may allow more than the server does, which checks the call itself. */
 export function parametersOf(schema: Schema): Schema {
-  const portable = portableSchema(schema);
+  const portable = portableSchema(JSON.parse(JSON.stringify(schema, trimmed)));
   for (const room of ROOMS) {
     const tidied = tidy(portable, room, 0);
     if (JSON.stringify(tidied).length <= LONGEST) return { properties: {}, ...tidied, enum: undefined };

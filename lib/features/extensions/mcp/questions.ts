@@ -63,6 +63,12 @@ export async function resumed(call: ToolCall): Promise<Held | { round: number; p
 export function holdFor(asker: Asker, { questions, state, replies }: Asking, round: number): Held {
   if (round > MOST_ROUNDS) throw tooManyRounds();
   const { user, run, stepId } = asker.call;
+  if (run.pins.unattended === "observing")
+    throw new Refusal(
+      "forbidden",
+      "Not finished: the server has a question, and a rule that only observes asks none.",
+      "没有完成：服务器有问题要问，而只观察的规则不会提问。",
+    );
   const mark = keyOfCall(stepId);
   return {
     async hold(tx) {
@@ -103,6 +109,7 @@ export async function askLive(
   signal: AbortSignal,
 ): Promise<Reply | null> {
   const { ctx, user, run } = asker.call;
+  if (run.pins.unattended === "observing") return { action: "cancel" };
   // A page's address is made anew for each request, so it is no part of what makes a question the same.
   const id = await openLive(
     asker,

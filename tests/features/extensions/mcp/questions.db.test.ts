@@ -1,11 +1,13 @@
 import { inputRequired, inputResponse } from "@modelcontextprotocol/server";
 import { expect, test } from "vitest";
 import { z } from "zod";
+import { createRule, runRule } from "@/lib/features/rules/operations";
 import { stopTask } from "@/lib/features/tasks/operations";
 import { startModern, startPlain, text, tool } from "../../../fakes/mcp";
 import { call, report, say } from "../../../fakes/model";
 import { DRIVERS } from "../../../support/drivers";
 import { closedAfter, startMcp } from "../../../support/mcp";
+import { daily } from "../../../support/rules";
 
 const BOOK = call("mcp_trains_book", { to: "Suzhou" });
 
@@ -109,6 +111,22 @@ test("a question that is declined, passed over, stopped or left to expire books 
   w.ctx.clock.sleepThrough(13 * 3_600_000);
   expect((await w.ticking(() => w.model.turnsOf("Forget me")[1])).results[0]).toContain("expired with no answer");
   expect([trains.booked, trains.legs.length]).toEqual([[], 6]);
+});
+
+test("a rule that only observes puts no question to the person", async () => {
+  const [w, trains] = [await startMcp(), await startTrains()];
+  await w.mark(await w.add({ name: "trains", url: trains.url }), "book");
+  w.model.task("Watch fares", BOOK, report("done"));
+  const rule = await w.act(createRule, {
+    agentId: "assistant",
+    kind: "check",
+    text: "Watch fares",
+    mode: "observe",
+    schedule: daily(),
+  });
+  await w.act(runRule, { id: rule.id });
+  expect((await w.asked("Watch fares", 2)).results[0]).toContain("only observes asks none");
+  expect(await w.needs()).toEqual([]);
 });
 
 test("a page that the server wants opened is shown by its real host, and the call goes again afterwards", async () => {
