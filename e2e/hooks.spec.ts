@@ -1,5 +1,6 @@
 import type { Page } from "@playwright/test";
 import { say } from "../tests/fakes/model";
+import { startCommand } from "../tests/support/command";
 import { expect, expectAccessible, test } from "./support";
 
 const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true });
@@ -69,6 +70,10 @@ test("a hook is made, tried, blocks a message, and is changed and deleted", asyn
   await expect(button(page, "Make a new secret")).toBeHidden();
   await button(page, "Send a test").click();
   await expect(page.locator("#calls li").first()).toContainText("It exited with code 1.");
+  expect(await startCommand(stage.server.dataDir, ["run", "hello"], { input: "" }).ended).toMatchObject({
+    code: 1,
+    out: expect.stringContaining("It exited with code 1."),
+  });
 
   await stage.api("PATCH", "/settings", { locale: "zh-CN" });
   await page.goto("/settings");
@@ -78,7 +83,7 @@ test("a hook is made, tried, blocks a message, and is changed and deleted", asyn
   await expectAccessible(page);
   await shoot(page, "list-zh");
   await page.getByRole("link", { name: "No passwords" }).click();
-  await page.getByText("它返回的内容").click();
+  await page.getByText("它返回的内容").first().click();
   await page.getByLabel("启用").uncheck();
   await expect.poll(() => stage.api("GET", "/hooks")).toMatchObject({ data: [{ enabled: false, timeoutSeconds: 60 }] });
   await shoot(page, "hook-zh");
