@@ -6,8 +6,7 @@ const tokens = (reply, input: number) => withUsage(reply, { input, output: 0 });
 
 test("usage is empty, then in tokens, then in dollars by agent, task and rule", async ({ page, stage, isMobile }) => {
   const { api, model } = stage;
-  const usage = () => api<{ total: { calls: number; sent: number } }>("GET", "/usage");
-  await api("PATCH", "/settings", { quietHours: null, mergeSeconds: 0 });
+  const usage = () => api<{ total: { calls: number } }>("GET", "/usage");
   await page.goto(isMobile ? "/settings" : "/tasks");
   await page.getByRole("link", { name: "Usage" }).click();
   await expect(page.getByText("No model was called in this period.")).toBeVisible();
@@ -19,8 +18,6 @@ test("usage is empty, then in tokens, then in dollars by agent, task and rule", 
   await expect(spend.getByRole("img", { name: /^Tokens by day.*The most was 5,000 tokens/ })).toBeVisible();
   await expect(spend).toContainText("5,000 tokens have no known price");
 
-  // With no page in front of the person, what follows is pushed.
-  await page.goto("about:blank");
   const [provider] = (await api<{ data: { id: string; model: object }[] }>("GET", "/providers")).data;
   await api("PATCH", `/providers/${provider.id}`, { model: { ...provider.model, price: { input: 10, output: 10 } } });
   const split = call("task_delegate", { workers: [{ title: "Lambda", goal: "Look at Lambda" }] });
@@ -54,7 +51,14 @@ test("an editor is connected, asks, is answered, and shows in usage and on its w
   await page.getByLabel("Token name").fill("Cursor");
   await page.getByLabel("Only for MCP").check();
   await page.getByRole("button", { name: "Create token" }).click();
-  const { url, headers } = JSON.parse(await page.getByText(/"Bearer errand_/).innerText()).mcpServers.errand;
+  await expect(page.getByText(/"Bearer errand_/)).toBeVisible();
+  await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+  const copied = async (name: string) => {
+    await page.getByRole("button", { name }).click();
+    return page.evaluate(() => navigator.clipboard.readText());
+  };
+  const { url, headers } = JSON.parse(await copied("Copy the settings")).mcpServers.errand;
+  expect(await copied("Copy the address")).toBe(url);
   await expect(page.getByRole("main").getByRole("listitem")).toContainText("Only MCP");
   await expectAccessible(page);
 

@@ -66,7 +66,7 @@ export const usage = catalogue(
       byDay: "Attention by day",
       names: { sent: "Pushes sent", held: "Pushes held", merged: "Pushes merged", asked: "Questions asked" },
       hints: {
-        sent: "Without those you saw on a page first.",
+        sent: "Not counting those you saw on a page first.",
         held: "By quiet hours, the daily cap and the like.",
         merged: "Into a digest, which is sent as one.",
         asked: "Approvals too. You answered {answered, number}.",

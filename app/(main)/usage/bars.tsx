@@ -31,7 +31,7 @@ export function Bars({ name, bars, format, top, tall }: Props): ReactNode {
   return (
     <div className="flex flex-col gap-1 text-xs text-muted tabular-nums">
       <span aria-hidden className="min-h-5">
-        {scale > 0 && format(scale)}
+        {peak.value > 0 && format(scale)}
       </span>
       <svg
         role="img"

@@ -39,12 +39,10 @@ function Line({ share: { name, href, spend }, children }: { share: Share; childr
         ) : (
           <span className="min-w-0 truncate">{name}</span>
         )}
-        <span className="flex shrink-0 flex-col items-end tabular-nums">
-          {(costUsd > 0 || tokens === 0) && <span>{formatUsd(costUsd)}</span>}
-          {tokens > 0 && <span className="text-xs text-muted">{t("unpriced", { tokens })}</span>}
-        </span>
+        {(costUsd > 0 || tokens === 0) && <span className="shrink-0 tabular-nums">{formatUsd(costUsd)}</span>}
       </div>
       {children}
+      {tokens > 0 && <span className="text-end text-xs text-muted tabular-nums">{t("unpriced", { tokens })}</span>}
     </div>
   );
 }
