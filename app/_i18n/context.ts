@@ -8,7 +8,7 @@ export const context = catalogue(
     unused: "Nothing has been said yet.",
     used: "About {used, number} of {limit, number} tokens",
     usedAlone: "About {used, number} tokens",
-    atLimit: "When it is full, older messages are summarised. {model} can take {window, number} tokens.",
+    atLimit: "When it is full, older messages are summarised. The model ({model}) can take {window, number} tokens.",
     noModel: "No model is connected, so only the history is counted.",
     last: "The provider counted {input, number} tokens in the last request{cached, plural, =0 {} other {, # of them from its cache}}.",
     parts: {
@@ -22,7 +22,7 @@ export const context = catalogue(
     },
     compact: {
       summary: "Summarise",
-      summaryHint: "By the model. Keeps the most.",
+      summaryHint: "By the model, which keeps more of the meaning.",
       summaryCost: "By the model, for about {cost}.",
       local: "Shorten",
       localHint: "Free. Keeps the start of recent messages.",
@@ -72,10 +72,10 @@ export const context = catalogue(
     },
     compact: {
       summary: "生成摘要",
-      summaryHint: "由模型来写，保留的信息最多。",
-      summaryCost: "由模型来写，约需 {cost}。",
+      summaryHint: "由模型写，保留最多。",
+      summaryCost: "由模型写，约需 {cost}。",
       local: "本地精简",
-      localHint: "免费，保留近期消息的开头。",
+      localHint: "免费，只留消息的开头。",
       kept: "只改变模型看到的内容，聊天记录都还在。",
       unneeded: "内容还不多，不需要压缩。",
       busy: "等这次回复结束后就可以压缩。",

@@ -75,7 +75,12 @@ export async function standingOf({ ctx, user, memory: { run, entries, loaded } }
 
 /** Models often send null for a field that they mean to leave out. */
 function argumentsOf({ arguments: text, broken }: OpenCall, { parameters }: Tool): unknown {
-  if (broken) throw new Refusal("invalid_input", `The arguments were not valid JSON (${broken}). Call it again.`);
+  if (broken)
+    throw new Refusal(
+      "invalid_input",
+      `The arguments were not valid JSON (${broken}). Call it again.`,
+      "模型给出的参数不是有效的 JSON。",
+    );
   return parameters ? JSON.parse(text) : JSON.parse(text, (_key, value: unknown) => value ?? undefined);
 }
 
@@ -194,7 +199,11 @@ async function refuseUngranted({ ctx, folder, run }: ToolCall, path: string): Pr
   if (run.pins.folders.some(({ name }) => top === `@${name}`)) return;
   const place = inside(folder, top);
   if (!top.startsWith("@") || (await ctx.files.stat(place)) || (await ctx.files.list(place)).length > 0) return;
-  throw new Refusal("not_found", `No folder ${top} is granted to you. Only the person can grant one, in Settings.`);
+  throw new Refusal(
+    "not_found",
+    `No folder ${top} is granted to you. Only the person can grant one, in Settings.`,
+    `文件夹 ${top} 没有授权，可以在设置里授权。`,
+  );
 }
 
 /** Decides what becomes of a call. It commits nothing of the run's, so several reads may be judged at once. */

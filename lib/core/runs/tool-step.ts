@@ -161,7 +161,7 @@ async function execute(
     const tools = piece.memory.run.pins.tools.join(", ");
     if (!tool && isOwn(piece.ctx, call.name))
       throw new Refusal("not_found", `There is no tool ${call.name}. Look with tool_search.`, "没有这个工具。");
-    if (!tool) throw new Refusal("not_found", `There is no tool ${call.name}. You have: ${tools}.`);
+    if (!tool) throw new Refusal("not_found", `There is no tool ${call.name}. You have: ${tools}.`, "没有这个工具。");
     judged = await judge(piece, standing, call, tool);
   } catch (error) {
     return failure(piece, { call }, error);

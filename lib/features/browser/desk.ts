@@ -56,5 +56,9 @@ export async function atDesk<T>(call: ToolCall, work: (desk: Desk) => Promise<T>
 export async function elementOf({ session }: Desk, ref: string): Promise<Locator> {
   const element = session.page().locator(`aria-ref=${ref}`);
   if ((await element.count().catch(() => 0)) > 0) return element;
-  throw new Refusal("not_found", `There is no element ${ref} on the page now. Call browser_read for the present refs.`);
+  throw new Refusal(
+    "not_found",
+    `There is no element ${ref} on the page now. Call browser_read for the present refs.`,
+    "页面上已经没有这个元素了。",
+  );
 }

@@ -67,6 +67,7 @@ function refuseUnasked(fields: Change[], { run }: ToolCall, { exposed, now, rece
     throw new Refusal(
       "forbidden",
       "Not changed: you have read outside text in this turn. Ask the person to say it again in a new message, or to use Settings → Profile.",
+      "这一轮读过外部内容，所以没有修改。请再发一条消息说一遍，或在设置里修改。",
     );
   }
   const words = recent

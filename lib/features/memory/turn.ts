@@ -14,7 +14,11 @@ export const inPrivateChat = {
   kinds: [CHAT],
   async vet(_input: unknown, { run }: ToolCall): Promise<void> {
     if (!run.pins.group) return;
-    throw new Refusal("forbidden", "Memories and the profile are private. The person can ask this in a private chat.");
+    throw new Refusal(
+      "forbidden",
+      "Memories and the profile are private. The person can ask this in a private chat.",
+      "记忆和个人偏好不对群聊开放，请私聊。",
+    );
   },
 } as const;
 

@@ -40,6 +40,7 @@ export function refuseIfTainted({ run }: ToolCall): void {
   throw new Refusal(
     "forbidden",
     "After reading outside text you cannot do this. Ask the person to say it again in a new message.",
+    "读过外部内容后不能这样做。请再发一条消息说一遍。",
   );
 }
 
@@ -49,5 +50,9 @@ export function isOfThisTurn({ run }: ToolCall, { key }: StoredRule): boolean {
 
 export async function requireRewordable({ ctx, user, exposed }: ToolCall, rule: StoredRule): Promise<void> {
   if (exposed && (await grantsOf(ctx, user.id, granteeOf(rule))).some(({ kind }) => kind === "folder"))
-    throw new Refusal("forbidden", "This rule has folders of its own, so the person must reword it on its page.");
+    throw new Refusal(
+      "forbidden",
+      "This rule has folders of its own, so the person must reword it on its page.",
+      "这条规则有自己的文件夹授权，只能在它的页面上修改。",
+    );
 }

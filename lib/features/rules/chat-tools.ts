@@ -54,6 +54,7 @@ export async function timed<T>({ ctx, user }: ToolCall, work: () => Promise<T>):
     throw new Refusal(
       error.code,
       `${error.message} Nothing was changed. Now: ${localTime(ctx.clock.now(), user.timezone)}.`,
+      `${error.words["zh-CN"]}（没有做任何修改）`,
     );
   }
 }

@@ -62,7 +62,11 @@ export async function planOf(order: Order, call: ToolCall): Promise<Plan> {
   const { command } = order;
   const shell = (await shellFor(ctx, user))(run.pins);
   if (!shell)
-    throw new Refusal("conflict", "There is no shell here: the settings ask for bubblewrap, which does not work.");
+    throw new Refusal(
+      "conflict",
+      "There is no shell here: the settings ask for bubblewrap, which does not work.",
+      "这里不能执行命令：设置要求使用 bubblewrap，但它无法运行。",
+    );
   const onHost = shell === "host";
   const traits =
     onHost && process.platform === "win32"
@@ -72,7 +76,11 @@ export async function planOf(order: Order, call: ToolCall): Promise<Plan> {
   // The host's shell has the network whatever the call says.
   const network = onHost ? order.network === true || traits.has("network") : (order.network ?? traits.has("network"));
   if (network && shell === "bubblewrap" && !user.owner)
-    throw new Refusal("forbidden", "Only the owner's commands may use the network. Use web_read or http_request.");
+    throw new Refusal(
+      "forbidden",
+      "Only the owner's commands may use the network. Use web_read or http_request.",
+      "只有所有者的命令可以联网。",
+    );
   // For a rule that only observes, a program runs on a read-only folder, where otherwise it would be refused.
   const changes = [...traits].some(
     (trait) => trait !== "network" && (trait !== "opaque" || run.pins.unattended !== "observing"),

@@ -122,7 +122,7 @@ async function requireCommand({ ctx, run }: ToolCall, number: number): Promise<C
     where: { userId: run.userId, number, run: { threadId: run.threadId } },
   });
   if (row) return row;
-  throw new Refusal("not_found", `There is no background command ${number}.`);
+  throw new Refusal("not_found", `There is no background command ${number}.`, `没有 ${number} 号后台命令。`);
 }
 
 const shellOutput: Tool = defineTool({

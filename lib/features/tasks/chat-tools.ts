@@ -85,6 +85,7 @@ function refuseIfTainted({ run }: ToolCall): void {
   throw new Refusal(
     "forbidden",
     "After reading outside text you cannot answer for the person. Ask them to reply to the question itself.",
+    "读过外部内容后，助手不能替你回答。请直接回复那个问题。",
   );
 }
 
@@ -103,6 +104,7 @@ const taskStart = defineTool({
       throw new Refusal(
         "forbidden",
         "The person asked for this to be done here, not in the background. Do it yourself.",
+        "你要求在对话里做，所以没有放到后台。",
       );
     const { conversationId, level, models, project } = run.pins;
     const recent = (await recentMessages(tx, { id: conversationId, userId: user.id }, RECENT_MESSAGES)).filter(
@@ -194,7 +196,11 @@ async function askerOf(scope: Scope, named: TaskRow): Promise<{ task: TaskRow; n
   );
   const [first, second] = asking;
   if (!first)
-    throw new Refusal("conflict", "That task has no open question now. Use task_update to pass the message on.");
+    throw new Refusal(
+      "conflict",
+      "That task has no open question now. Use task_update to pass the message on.",
+      "这个任务现在没有待回答的问题。",
+    );
   if (!second || first.task === named) return first;
   const numbers = asking.map(({ task }) => `#${task.number}`).join(", ");
   throw new Refusal("conflict", `Its workers ${numbers} each have a question. Give the number of the one answered.`);

@@ -45,6 +45,7 @@ async function askQuestion(
     throw new Refusal(
       "conflict",
       "Your earlier question is still open, and only one may be. Decide this one yourself, and say so in the result.",
+      "之前的问题还没有答复，一次只能问一个。",
     );
   }
   if (open) await withdraw(tx, user.id, { id: open.id }, TEXTS[user.locale].withdrawn.replaced);
@@ -165,6 +166,7 @@ export const taskReport: Tool = defineTool({
         throw new Refusal(
           "conflict",
           "Not sent: the person has just written. Take their message into account, then report again.",
+          "没有发出：你刚发了新消息，需要先看。",
         );
       }
       // A failure would stop workers that the person may just have started.

@@ -16,12 +16,25 @@ export const fileDelete: Tool = defineTool({
   action: ({ path, recursive }) => `file_delete ${recursive ? "--recursive " : ""}${inside("", path)}`,
   async vet({ path, recursive }, { ctx, folder }) {
     const place = inside(folder, path);
-    if (place === folder) throw new Refusal("forbidden", "Your own folder cannot be deleted. Name what is in it.");
+    if (place === folder)
+      throw new Refusal(
+        "forbidden",
+        "Your own folder cannot be deleted. Name what is in it.",
+        "不能删除助手自己的文件夹。",
+      );
     if (await ctx.files.stat(place)) return;
     if ((await ctx.files.list(place)).length === 0)
-      throw new Refusal("not_found", `There is no ${quoted(path)}. It may have been deleted already.`);
+      throw new Refusal(
+        "not_found",
+        `There is no ${quoted(path)}. It may have been deleted already.`,
+        `没有 ${quoted(path)}，可能已经删除了。`,
+      );
     if (!recursive)
-      throw new Refusal("invalid_input", `${quoted(path)} is a folder. Set recursive to delete all in it.`);
+      throw new Refusal(
+        "invalid_input",
+        `${quoted(path)} is a folder. Set recursive to delete all in it.`,
+        `${quoted(path)} 是文件夹，不能按单个文件删除。`,
+      );
   },
   async run({ path }, { ctx, folder }) {
     await ctx.files.remove(inside(folder, path));

@@ -26,10 +26,15 @@ async function findOnce(text: string, { path, oldText }: Edit): Promise<[from: n
     throw new Refusal(
       "not_found",
       `oldText is not in ${quoted(path)}. Call file_read and copy it exactly, spaces too.`,
+      `${quoted(path)} 里没有找到要替换的文字。`,
     );
   }
   if (plain.includes(wanted, at + 1)) {
-    throw new Refusal("conflict", `oldText is in ${quoted(path)} more than once. Include more of the text around it.`);
+    throw new Refusal(
+      "conflict",
+      `oldText is in ${quoted(path)} more than once. Include more of the text around it.`,
+      `要替换的文字在 ${quoted(path)} 里出现了不止一次。`,
+    );
   }
   return [storedIndex(text, at), storedIndex(text, at + wanted.length)];
 }
@@ -43,6 +48,7 @@ async function edited(bytes: Uint8Array, edit: Edit): Promise<{ content: Uint8Ar
     throw new Refusal(
       "invalid_input",
       `${quoted(path)} has damaged bytes or a rare charset, so an edit could lose text. Use file_write to make a new file.`,
+      `${quoted(path)} 已损坏或使用了少见的编码，修改可能丢失内容。`,
     );
   }
   const [from, to] = await findOnce(text, edit);

@@ -31,7 +31,11 @@ function pageOf(text: string, offset: number, room: number): string {
 function imageResult(path: string, bytes: Uint8Array): ToolResult {
   const about = `${quoted(path)} is an image of ${sizeInWords(bytes.length)}`;
   if (bytes.length <= LARGEST_IMAGE) return { text: `${about}.`, images: [inside("", path)], untrusted: true };
-  throw new Refusal("too_large", `${about}, over the limit of ${sizeInWords(LARGEST_IMAGE)}. Ask for a smaller one.`);
+  throw new Refusal(
+    "too_large",
+    `${about}, over the limit of ${sizeInWords(LARGEST_IMAGE)}. Ask for a smaller one.`,
+    `图片超过了 ${sizeInWords(LARGEST_IMAGE)} 的上限。`,
+  );
 }
 
 export const fileRead: Tool = defineTool({
@@ -56,7 +60,11 @@ export const fileRead: Tool = defineTool({
       const { text } = file;
       if (text === "") return "The file is empty.";
       if (offset >= text.length) {
-        throw new Refusal("invalid_input", `offset: the file has only ${text.length} characters. Use a smaller one.`);
+        throw new Refusal(
+          "invalid_input",
+          `offset: the file has only ${text.length} characters. Use a smaller one.`,
+          "要读的位置超出了文件末尾。",
+        );
       }
       const note = range ? "[A text file has no pages, so range was not used.]\n" : "";
       return { text: note + pageOf(text, offset, call.room - note.length), untrusted: true };

@@ -41,10 +41,16 @@ export async function requireFile(files: Files, place: string, path: string): Pr
     throw new Refusal(
       "too_large",
       `${quoted(path)} is over the limit of ${sizeInWords(LARGEST_FILE)}. Ask for a part of it.`,
+      `${quoted(path)} 超过了 ${sizeInWords(LARGEST_FILE)} 的上限。`,
     );
   }
   const bytes = await files.read(place);
-  if (!bytes) throw new Refusal("not_found", `There is no file ${quoted(path)}. Call file_list to see what there is.`);
+  if (!bytes)
+    throw new Refusal(
+      "not_found",
+      `There is no file ${quoted(path)}. Call file_list to see what there is.`,
+      `没有 ${quoted(path)} 这个文件。`,
+    );
   return bytes;
 }
 
@@ -58,6 +64,7 @@ export async function requireText(path: string, bytes: Uint8Array): Promise<stri
   throw new Refusal(
     "invalid_input",
     `${quoted(path)} is ${kind} (${sizeInWords(bytes.length)}), not text. file_read reads text, images, PDF, DOCX, XLSX and PPTX; only text can be edited.`,
+    `${quoted(path)} 不是文本文件。`,
   );
 }
 

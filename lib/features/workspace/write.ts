@@ -10,7 +10,11 @@ const NOT_TEXT = /\.(pdf|docx|xlsx|pptx|zip|png|jpe?g|gif|webp)$/i;
 
 export function checkSize(bytes: Uint8Array): void {
   if (bytes.length <= LARGEST_FILE) return;
-  throw new Refusal("too_large", `The file would be over the limit of ${sizeInWords(LARGEST_FILE)}. Split it.`);
+  throw new Refusal(
+    "too_large",
+    `The file would be over the limit of ${sizeInWords(LARGEST_FILE)}. Split it.`,
+    `文件会超过 ${sizeInWords(LARGEST_FILE)} 的上限。`,
+  );
 }
 
 export const fileWrite: Tool = defineTool({
@@ -23,12 +27,17 @@ export const fileWrite: Tool = defineTool({
   async run({ path, content }, { ctx, folder }) {
     const place = inside(folder, path);
     if (place === folder || path.endsWith("/")) {
-      throw new Refusal("invalid_input", `${quoted(path)} is a folder. Name a file; its folders are made for it.`);
+      throw new Refusal(
+        "invalid_input",
+        `${quoted(path)} is a folder. Name a file; its folders are made for it.`,
+        `${quoted(path)} 是文件夹，不是文件。`,
+      );
     }
     if (NOT_TEXT.test(place)) {
       throw new Refusal(
         "invalid_input",
         `${quoted(path)} would not open: only text is written, such as .md or .csv. Use document_write for .docx and .xlsx, or chart_write for a chart.`,
+        `这个工具只能写文本，写出的 ${quoted(path)} 会打不开。`,
       );
     }
     const given = content.replace(/^\uFEFF/, "");

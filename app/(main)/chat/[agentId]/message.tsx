@@ -255,7 +255,7 @@ export function Message({ conversationId, message, next, agentName, onReply, ...
       <div
         className={cx(
           "-ms-3 flex items-center text-xs text-muted desk:-ms-2",
-          !["result", "reminder"].includes(message.class) && SHY,
+          !["result", "reminder"].includes(message.class) && !timeline.panel && SHY,
         )}
       >
         {reply}

@@ -72,7 +72,11 @@ async function closeIfForgotten({ ctx, user }: Visitor, session: Session): Promi
   if (sites.length === 0) return;
   if ((await ctx.db.login.count({ where: { userId: user.id, site: { in: sites } } })) === sites.length) return;
   await session.close();
-  throw new Refusal("conflict", "The person has removed a login, so the page was closed.");
+  throw new Refusal(
+    "conflict",
+    "The person has removed a login, so the page was closed.",
+    "你移除了一个网站登录，所以页面已关闭。",
+  );
 }
 
 export const keyring: Keyring = {

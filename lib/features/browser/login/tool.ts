@@ -36,7 +36,11 @@ export const browserLogin: Tool = defineTool({
   risk: () => ({ bookkeeping: true, uses: ["browser_open"] }),
   async vet(_input, { run }) {
     if (run.pins.group)
-      throw new Refusal("forbidden", "Logins are not used for a group. Ask the person to write to you privately.");
+      throw new Refusal(
+        "forbidden",
+        "Logins are not used for a group. Ask the person to write to you privately.",
+        "群聊里不能使用网站登录，请私聊。",
+      );
   },
   async run({ url }, call) {
     const { ctx, user, run, stepId } = call;

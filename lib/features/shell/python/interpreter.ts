@@ -137,7 +137,11 @@ export async function startInterpreter(ctx: Ctx, python: Python, terms: Terms): 
   if (hello.ended) {
     await close();
     ctx.log.warn({ said: hello.stderr?.head || complaint, ended: hello.ended }, "Python could not start");
-    throw new Refusal("conflict", "Python could not start here; the server's log says why. Go on without it.");
+    throw new Refusal(
+      "conflict",
+      "Python could not start here; the server's log says why. Go on without it.",
+      "Python 没能启动，原因记录在服务器日志里。",
+    );
   }
   return {
     instance: newId(),

@@ -96,7 +96,11 @@ function createPool({ clock, log }: Ctx): Pool {
     const room = decideSeat(taken, user, MOST_INTERPRETERS);
     if (room === "free") return;
     if (room === "full")
-      throw new Refusal("rate_limited", "Every Python interpreter is busy. Do something else, then try again.");
+      throw new Refusal(
+        "rate_limited",
+        "Every Python interpreter is busy. Do something else, then try again.",
+        "所有 Python 解释器都在忙。",
+      );
     void end(room.close);
   }
 
