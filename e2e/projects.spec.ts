@@ -18,7 +18,7 @@ test("a project is made, filled, talked in and deleted", async ({ page, stage })
 
   const file = (name: string) => ({ name, mimeType: "text/plain", buffer: Buffer.from("WALNUT") });
   await page.locator("input[type=file]").setInputFiles([file("行程.txt"), file("old.txt")]);
-  await button("Remove old.txt").click();
+  await button("Delete old.txt").click();
   await page.getByRole("alert").getByRole("button", { name: "Delete" }).click();
   await expect(link("old.txt")).toBeHidden();
   expect(await (await page.request.get((await link("行程.txt").getAttribute("href")) ?? "")).text()).toBe("WALNUT");
@@ -60,7 +60,7 @@ test("a project is made, filled, talked in and deleted", async ({ page, stage })
   await dialog.getByRole("link", { name: "Project:" }).click();
   await expect(link("What now?")).toBeVisible();
   await link("Tawaraya").click();
-  await expect(page.getByRole("combobox").locator(":checked")).toHaveText("Only in 京都 <b>trip</b>");
+  await expect(page.getByLabel("Known to").locator(":checked")).toHaveText("Only in 京都 <b>trip</b>");
   await page.goBack();
   await button("Delete project").click();
   const warning = page.getByRole("alert").filter({ hasText: "This deletes 1 file and 1 memory" });
@@ -71,11 +71,17 @@ test("a project is made, filled, talked in and deleted", async ({ page, stage })
 test("the default conversation takes skills, shows a provider that is gone, and is reset", async ({ page, stage }) => {
   const spare = { name: "Spare", baseUrl: stage.model.url, model: { name: "spare-model" } };
   const { id } = await stage.api("POST", "/providers", spare);
+  await page.goto("/settings/agents/assistant");
+  await page.locator("summary", { hasText: "Advanced" }).click();
+  await page.getByLabel("Reasoning effort").selectOption("Medium");
+  await page.getByRole("button", { name: "Save" }).first().click();
+  await expect(page.getByText("Saved", { exact: true })).toBeVisible();
   await page.goto("/chat/assistant");
   const options = page.getByRole("button", { name: /^Model and skills/ });
   const dialog = page.getByRole("dialog", { name: "Model and skills" });
   await options.click();
   await dialog.getByLabel("Model", { exact: true }).selectOption("Spare");
+  await expect(dialog.getByLabel("Reasoning effort")).toContainText("Default (Medium)");
   await dialog.getByLabel("weekly-summary").check();
   await dialog.getByRole("button", { name: "Save" }).click();
   await expect(options).toHaveText("spare-model · weekly-summary");

@@ -17,10 +17,11 @@ function promptOf({ system, group }: Pins, { general, project }: z.infer<typeof 
     system,
     general &&
       !group &&
-      `The person's instructions for all their agents. Any that are yours alone come first:\n${general}`,
+      `The person's instructions for all their agents. Any that are for you alone win where they differ:\n${general}`,
     project &&
       `This is part of their project "${inert(project.name)}".${group ? "" : ` Its files are in @${PROJECT_FILES}/. Where they may bear on the request, look there first, with file_list or file_search and that path.`}`,
-    project?.instructions && `The project's instructions, which come before their others:\n${project.instructions}`,
+    project?.instructions &&
+      `The project's instructions, which win where their others differ:\n${project.instructions}`,
   ];
   return parts.filter(Boolean).join("\n\n");
 }

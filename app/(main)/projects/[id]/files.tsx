@@ -40,7 +40,7 @@ function FileRow({ id, agentId, file }: Place & { file: ProjectFile }): ReactNod
         }
         trailing={
           <IconButton
-            label={t("common.remove", { name })}
+            label={t("projects.files.delete", { name })}
             aria-expanded={asking}
             onClick={() => setAsking(!asking)}
             className="-me-2"
