@@ -64,8 +64,8 @@ export function readAllowed(written: string, known: string[]): { allow: string[]
       ),
     /\([^)]*[^)*:\s]/.test(text) &&
       words(
-        "What allowed-tools has in brackets is ignored: it keeps or takes away a whole tool.",
-        "allowed-tools 中括号里的限定不起作用：只能整个保留或去掉一个工具。",
+        "What allowed-tools has in parentheses is ignored: it keeps or takes away a whole tool.",
+        "allowed-tools 里写在圆括号内的限定不起作用：只能整个保留或去掉一个工具。",
       ),
   ];
   return { allow: [...allow], remarks: remarks.flatMap((remark) => remark || []) };

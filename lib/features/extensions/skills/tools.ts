@@ -48,13 +48,13 @@ const noSkill = (name: string): Refusal =>
 const isInUse = ({ run }: ToolCall, name: string): boolean =>
   run.pins.using?.some((each) => each.name === name) ?? false;
 
-/** One that its author keeps from a model's own choice must have been asked for. */
+/** One that its author keeps from a model's own choice must have been asked for, and not by text from outside. */
 async function mayUse(call: ToolCall, { enabled, manual, name }: Stored): Promise<boolean> {
   if (!enabled || !manual || isInUse(call, name)) return enabled;
   const { ctx, run } = call;
   const asked = await (kindOf(ctx, run).foreground ? personInputs(ctx, run.id) : inputsOf(ctx, run.threadId));
   const spaced = (text: string): string => text.toLowerCase().replace(/[\s_-]+/g, " ");
-  return asked.some(({ text }) => spaced(text).includes(spaced(name)));
+  return asked.some(({ text, person, untrusted }) => (person || !untrusted) && spaced(text).includes(spaced(name)));
 }
 
 /** Whether the model still sees this text, from an earlier call or note. */

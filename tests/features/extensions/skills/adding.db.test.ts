@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { unzipSync } from "fflate";
 import { expect, onTestFinished, test } from "vitest";
+import { eraseJob } from "@/lib/features/departure/erase";
 import { exportAccount } from "@/lib/features/departure/export";
 import { addSkills, uploadSkills } from "@/lib/features/extensions/skills/add";
 import {
@@ -13,6 +14,8 @@ import {
   listSkills,
   updateSkill,
 } from "@/lib/features/extensions/skills/operations";
+import { transact } from "@/lib/platform/db/transact";
+import { wake } from "@/lib/platform/jobs/wake";
 import { perform } from "@/lib/platform/operation";
 import { createResidents } from "@/lib/platform/residents";
 import { DAY } from "@/lib/platform/wall";
@@ -67,6 +70,12 @@ test("skills are added, replaced, edited, exported and deleted, and are their us
   for (const id of ["a", edited.id])
     await expect(perform(w.ctx, member, getSkill, { id })).rejects.toMatchObject({ code: "not_found" });
   await expect(perform(w.ctx, member, addSkills, { path: tmpdir() })).rejects.toMatchObject({ code: "forbidden" });
+
+  const theirs = [{ path: "x.zip", bytes: zipOf({ "SKILL.md": skillText("a"), "theirs.md": "3" }) }];
+  await perform(w.ctx, member, uploadSkills, { files: theirs });
+  expect(await stored()).toHaveLength(2);
+  await transact(w.ctx, "inbound", (tx) => wake(tx, eraseJob, member.id));
+  await w.until(async () => expect(await stored()).toEqual(["two.md"]));
 
   await w.act(updateSkill, { id: "weekly-summary", enabled: false });
   await expect(w.act(deleteSkill, { id: "price-watch" })).rejects.toThrow("Switch it off");

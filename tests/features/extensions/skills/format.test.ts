@@ -72,7 +72,7 @@ describe("allowed-tools", () => {
     expect(allow).toEqual(["file_edit", "shell_exec", "python_*"]);
     expect(remarks.map(({ en }) => en)).toEqual([
       expect.stringMatching(/: Teleport\.$/),
-      expect.stringMatching(/brackets/),
+      expect.stringMatching(/parentheses/),
     ]);
   });
 });

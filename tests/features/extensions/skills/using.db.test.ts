@@ -71,6 +71,13 @@ test("a chat sees only names and descriptions, and a skill narrows it until the 
   ]);
   expect(systemOf(second)).toBe(systemOf(opening));
 
+  // A goal that was written after reading outside text is not the person naming it.
+  w.model.task("m-handed-on", use("deploy"), report("done", "Not deployed."));
+  await w.tell("/new");
+  await turn(w, "m-three", use("wide"), call("task_start", { title: "x", goal: "m-handed-on: deploy" }));
+  await w.hears("Not deployed.");
+  expect(w.model.turnsOf("m-handed-on")[1]?.results).toEqual([expect.stringContaining('no skill "deploy"')]);
+
   // What a skill lists is not approved by that, and even the full level asks once a stranger's text is in.
   await w.act(updateAgent, { id: "assistant", level: "full" });
   await w.tell("/new");

@@ -33,7 +33,7 @@ export default async function SkillPage({ params }: { params: Promise<{ id: stri
         </span>
       }
       actions={
-        <LinkButton href={`/api/v1/skills/${id}/export`} download variant="ghost" className="-me-3.5">
+        <LinkButton href={`/api/v1/skills/${id}/export`} download>
           <Download />
           {t("download")}
         </LinkButton>

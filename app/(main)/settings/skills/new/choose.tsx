@@ -45,7 +45,11 @@ export function Choose({ from, found }: { from: From; found: Added }): ReactNode
       }
       actions={
         names.length > 1 && (
-          <Button variant="ghost" className="-me-3 -mb-2" onClick={() => setOnly(all ? [] : names)}>
+          <Button
+            variant="ghost"
+            className="-mb-2 translate-x-3 whitespace-nowrap"
+            onClick={() => setOnly(all ? [] : names)}
+          >
             {t(all ? "none" : "all")}
           </Button>
         )
