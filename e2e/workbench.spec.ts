@@ -145,7 +145,7 @@ test("drafts belong to one conversation and one user, and the palette goes betwe
   await expect(page.getByText("late.csv")).toHaveCount(0);
   await go("garden");
   await expect(page).toHaveURL(`/projects/${project.id}`);
-  await go("new conv assistant");
+  await go("new conv");
   await expect(page).toHaveURL(/\/chat\/assistant\?c=/);
 
   await button(page, "Command palette").click();

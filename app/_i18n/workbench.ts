@@ -18,6 +18,7 @@ export const workbench = catalogue(
     inboxKeys: "<key>j</key> <key>k</key> move, <key>→</key> reaches the answers, <key>?</key> lists every key",
     palette: {
       title: "Command palette",
+      short: "Palette",
       placeholder: "Page, conversation or command",
       results: "Results",
       loading: "Loading…",
@@ -85,6 +86,7 @@ export const workbench = catalogue(
     inboxKeys: "<key>j</key> <key>k</key> 上下移动，<key>→</key> 选择回答，<key>?</key> 查看全部快捷键",
     palette: {
       title: "命令面板",
+      short: "命令面板",
       placeholder: "页面、对话或命令",
       results: "结果",
       loading: "正在加载…",

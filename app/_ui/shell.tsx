@@ -118,12 +118,13 @@ function Sidebar({ agents, needCount, userName, onPalette }: Nav & Opener & { us
       <button
         type="button"
         aria-haspopup="dialog"
+        aria-label={palette("title")}
         aria-keyshortcuts={chord.name}
         onClick={onPalette}
         className={cx(ROW, "mt-auto")}
       >
         <Command />
-        {palette("title")}
+        {palette("short")}
         <span aria-hidden className="ms-auto hidden text-xs font-normal desk:block">
           {chord.shown}
         </span>
