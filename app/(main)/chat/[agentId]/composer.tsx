@@ -144,7 +144,7 @@ export function Composer({ agentId, holder, longest, templates, working, side, t
           onChange={({ target }) => change({ text: target.value })}
           onKeyDown={pressed}
           {...commands.aria}
-          className="field-sizing-content block max-h-40 w-full resize-none px-3.5 pt-2.5 outline-none desk:max-h-64 desk:px-2.5 desk:py-1.25"
+          className="field-sizing-content block max-h-40 min-h-11 w-full resize-none px-3.5 pt-2.5 outline-none desk:max-h-64 desk:min-h-0 desk:px-2.5 desk:py-1.25"
         />
         <div className="flex items-center gap-1">
           <IconButton label={t("attach")} data-command="attach" onClick={() => picker.current?.click()}>
