@@ -64,12 +64,16 @@ test("templates are slash commands in a chat app and on the web, and private one
   await w.shows("Rome it is.");
 
   // What it gives is no command, also after a wait for a hook, which sees the expansion.
-  const hook = await addHook(w, "screen", ["message"], () => undefined);
+  const hook = await addHook(w, "screen", ["message"], ({ message }) =>
+    message.text.includes("milk") ? "hold" : undefined,
+  );
   w.model.chat("/sly /new", say("Only words."));
   w.model.chat("/todo milk", say("Still words."));
   await w.tell("/sly /sly /new");
   await w.hears("Only words.");
+  // The webhook is answered while the hook still holds the message.
   await w.write("/sly /todo milk");
+  (await w.until(() => hook.held[0])).end();
   await w.shows("Still words.");
   await w.write("/sly");
   await w.shows("That needs text");

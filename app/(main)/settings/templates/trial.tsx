@@ -36,7 +36,7 @@ export function Trial({ name, text }: { name: string; text: string }): ReactNode
         <Input value={typed} onChange={({ target }) => setTyped(target.value)} autoComplete="off" />
       </Field>
       {result?.ok === false && <Notice tone="warn">{result.message}</Notice>}
-      {shown && "trouble" in shown && <Notice>{withCode(shown.trouble)}</Notice>}
+      {shown && "trouble" in shown && <Notice className="[&_code]:whitespace-normal">{withCode(shown.trouble)}</Notice>}
       {shown && "text" in shown && (
         <div role="status" className="flex flex-col items-start gap-1.5">
           <p className="text-xs text-muted">{t("result")}</p>

@@ -44,7 +44,7 @@ export function runEvent(
   return eventOf(type, user, at, place, { run, ...facts });
 }
 
-type Sampled = Pick<Tool, "name"> & Partial<Pick<Tool, "input">>;
+type Sampled = Pick<Tool, "name"> & Partial<Pick<Tool, "input" | "effect">>;
 
 /** The text in each of a tool's required fields, so that a script finds what it looks for. */
 function sampleInput({ input }: Sampled, text: string): object {
@@ -63,7 +63,7 @@ export function sampleOf(type: HookPoint, user: Actor, at: Date, tool: Sampled, 
   const facts = {
     message: { message },
     run_start: { run, input: text },
-    before_tool: { run, tool: { ...call, effect: "read", approval: "not_needed" } },
+    before_tool: { run, tool: { ...call, effect: tool.effect ?? "outward", approval: "not_needed" } },
     after_tool: { run, tool: { ...call, state: "ok", output: text } },
     run_end: { run, outcome: "done", failure: null, costUsd: 0 },
   };
