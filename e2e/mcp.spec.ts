@@ -84,7 +84,7 @@ test("a pasted program's tool asks a question, which its form answers", async ({
   );
   await stage.api("POST", "/messages", { to: `agent:${agent.id}`, content: "Sign me up" });
   await page.goto(`/chat/${agent.id}`);
-  await page.locator('[data-option="1"]').click();
+  await page.getByRole("button", { name: /^Approve/ }).click();
   const link = page.getByRole("link", { name: "Fill in the form" });
   await link.waitFor();
   await shoot(page, "need");
