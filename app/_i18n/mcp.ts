@@ -117,7 +117,7 @@ export const mcp = catalogue(
     clientSecret: "客户端密钥",
     enabled: "使用这个服务器",
     enabledHint: "你的所有助手都能使用，群聊除外。在工具名单里写作 {pattern}",
-    read: "工具读取于 <time></time>",
+    read: "上次读取工具：<time></time>",
     protocol: "协议 {version}",
     refresh: "刷新",
     signIn: "登录",
