@@ -10,10 +10,12 @@ import type { Tx } from "@/lib/platform/ctx";
 import { lockEmbedded, openEmbedded } from "@/lib/platform/db/embedded";
 import { type Stage, startStage } from "../tests/demo/stage";
 import { type FakeGitHub, startGitHub } from "../tests/fakes/github";
+import { startPlain, tool } from "../tests/fakes/mcp";
 import { call, report, say, stall } from "../tests/fakes/model";
 import { prepare, sourceFor } from "../tests/support/github";
 import { ics, meeting } from "../tests/support/ics";
 import { findRoutes, pathOf, type Route } from "../tests/support/routes";
+import { skillText } from "../tests/support/skills";
 import { isApi, templateOf } from "../tests/tools/openapi/paths";
 
 /** All that answers without a user. */
@@ -32,6 +34,9 @@ const PUBLIC = [
   "signInWithAction",
   "/api/auth/callback/github",
   "/api/auth/callback/oidc",
+  "/api/auth/callback/mcp",
+  // Names Errand to an MCP server's issuer.
+  "/api/auth/mcp-client",
   // Signed by Inngest.
   "/api/inngest",
   // Verified by the channel's adapter, or by the source's kind.
@@ -63,6 +68,7 @@ let owner: Caller;
 let guest: Caller;
 let stage: Stage;
 let github: FakeGitHub;
+let mcp: Awaited<ReturnType<typeof startPlain>>;
 let owned: Awaited<ReturnType<typeof makeOwnersThings>>;
 let before: string[];
 
@@ -140,8 +146,10 @@ async function makeOwnersThings() {
   const rule = await api("POST", "/rules", { agentId: agent.id, kind: "reminder", text: PRIVATE, schedule: FAR_OFF });
   const run = await api("POST", `/rules/${rule.id}/run`);
   const { source, workload, draft } = await makeOwnersWorkload();
+  const extensions = await makeOwnersExtensions();
+  const { runs, ...workbench } = await makeOwnersWorkbench(agent.id);
   const outbox = async () => (await api<Listed>("GET", "/outbox")).data;
-  await expect.poll(outbox).toMatchObject(Array(7).fill({ state: expect.stringMatching(/sent|held/) }));
+  await expect.poll(outbox).toMatchObject(Array(9).fill({ state: expect.stringMatching(/sent|held/) }));
 
   const { publicKey } = await api<{ publicKey: string }>("POST", "/notifications/key");
   stage.site.pages["/push"] = { status: 201 };
@@ -163,9 +171,10 @@ async function makeOwnersThings() {
       rules: [rule, workload],
       browsers: [browser],
       needs,
-      conversations,
     },
     ...planned,
+    ...extensions,
+    ...{ projects: workbench.projects, runs, conversations: [...conversations, ...workbench.conversations] },
     ...{ sources: [...planned.sources, source], drafts: [draft] },
     outbox: (await outbox()).slice(0, 1),
   };
@@ -193,6 +202,39 @@ async function makeOwnersWorkload() {
   const drafts = async () => (await api<Listed>("GET", "/github/drafts")).data;
   await expect.poll(drafts).toHaveLength(1);
   return { source, workload, draft: (await drafts())[0] };
+}
+
+async function makeOwnersExtensions() {
+  const { api, model, site } = stage;
+  const elicitations = [{ mode: "url", message: PRIVATE, url: `${site.url}/pay`, elicitationId: "1" }];
+  const error = { code: -32042, message: "Open a page", data: { elicitations } };
+  mcp.answer = (_call, id) => Response.json({ jsonrpc: "2.0", id, error });
+  const server = await api("POST", "/mcp-servers", { name: "Shop", url: mcp.url, token: SEALED });
+  await api("PATCH", `/mcp-servers/${server.id}/tools`, { tools: [{ name: "mcp_shop_look", readOnly: true }] });
+  model.task("It is asked", call("mcp_shop_look", {}));
+  await api("POST", "/tasks", { agentId: "assistant", title: PRIVATE, goal: "It is asked" });
+  type Needs = { data: { kind: string; link?: { path: string } }[] };
+  const asked = async () => (await api<Needs>("GET", "/needs")).data.find(({ kind }) => kind === "mcp_question");
+  await expect.poll(asked).toBeDefined();
+  const questions = [{ id: String((await asked())?.link?.path.split("/").pop()) }];
+  const text = skillText("owners-own", { about: PRIVATE, body: PRIVATE });
+  const { skills } = await api<{ skills: { id: string }[] }>("POST", "/skills", { text });
+  const hook = await api("POST", "/hooks", { name: PRIVATE, points: ["message"], url: site.url, enabled: false });
+  const template = await api("POST", "/templates", { name: "owners", text: PRIVATE });
+  return { servers: [server], mcp: [server], questions, skills, hooks: [hook], templates: [template] };
+}
+
+async function makeOwnersWorkbench(agentId: string) {
+  const { api } = stage;
+  await api("PUT", "/instructions", { instructions: PRIVATE });
+  const project = await api("POST", "/projects", { agentId, name: PRIVATE, instructions: PRIVATE });
+  const conversation = await api("POST", "/conversations", { agentId, name: PRIVATE, projectId: project.id });
+  const side = await api("POST", `/conversations/${conversation.id}/side`);
+  await api("POST", "/messages", { to: `agent:${agentId}`, conversationId: conversation.id, content: PRIVATE });
+  type Timeline = { latest: { id: string; state: string } };
+  const latest = async () => (await api<Timeline>("GET", `/conversations/${conversation.id}/timeline`)).latest;
+  await expect.poll(latest).toMatchObject({ state: "ended" });
+  return { projects: [project], conversations: [conversation, side], runs: [await latest()] };
 }
 
 async function makeOwnersPlans() {
@@ -234,6 +276,7 @@ function fields() {
     ...granted,
     ...{ item: things.items[0]?.id, minutes: 30, reminderId, at: "1 day", keep: "both" },
     ...{ workers: [{ title: "mine", goal: "mine" }], version: 1, drafts: [{ id: things.drafts[0]?.id, version: 1 }] },
+    ...{ messageId, projectId: things.projects[0]?.id, how: "local", points: ["message"] },
     monthlyUsd: 1,
     size: 1,
     agentId,
@@ -241,6 +284,11 @@ function fields() {
     replyTo: messageId,
   };
 }
+
+/** Where a field's name means something else than in other routes. */
+const OWN_FIELDS: Record<string, object> = {
+  "/api/v1/mcp-servers/[id]/tools": { tools: [{ name: "mcp_shop_look", readOnly: true }] },
+};
 
 /** A strict operation refuses fields that it does not know before it checks anyone, so it is asked again without them. */
 function withKnownFields<Reply extends { text: string }>(ask: (input: object) => Promise<Reply>) {
@@ -285,7 +333,7 @@ async function visit(caller: Caller, route: Route, ids = idsFor(route)) {
       );
       return { status: response.status, to: response.headers.get("location"), text: await textOf(response) };
     });
-    visits.push({ name: `${route.method} ${address}`, ...(await ask(fields())) });
+    visits.push({ name: `${route.method} ${address}`, ...(await ask({ ...fields(), ...OWN_FIELDS[route.path] })) });
   }
   return visits;
 }
@@ -316,6 +364,7 @@ async function findActions() {
 test.beforeAll(async () => {
   stage = await startStage();
   github = await startGitHub();
+  mcp = await startPlain([tool("look", { description: PRIVATE })]);
   await addGuest();
   owner = { authorization: `Bearer ${stage.server.token}` };
   guest = await signIn(GUEST);
@@ -336,7 +385,7 @@ test.afterEach(async () => {
   expect((await send(guest, "GET", "/api/v1/settings")).status).toBe(200);
 });
 
-test.afterAll(() => Promise.all([stage?.stop(), github?.close()]));
+test.afterAll(() => Promise.all([stage?.stop(), github?.close(), mcp?.close()]));
 
 test("the walk finds what is public, and would see the owner's things if they were shown", async () => {
   const found = [...routes.map(({ path }) => path), ...(await findActions()).map(({ name }) => name)];
@@ -353,6 +402,8 @@ test("the walk finds what is public, and would see the owner's things if they we
     "/notifications?",
     ...["/items?", "/memories?", "/profile?", "/v1/search?", "/calendar?", "/calendar/sources?"],
     ...["/v1/sources?", "/events?", "/drafts?", "/workload?"],
+    ...["/projects?", "/instructions?", "/web?", "/skills?", "/hooks?", "/templates?", "/usage?"],
+    ...["/mcp-servers/", "/mcp-questions/"],
   ];
   for (const part of [...lists, `/runs/${owned.runId}?`, "/details?", "/export?", "/notes.txt?"]) {
     expect(shown).toContain(part);
@@ -406,18 +457,35 @@ test("a second user finds none of the owner's things in any page or route", asyn
 
 test("no server action works for nobody, or on the owner's things for a second user", async () => {
   test.slow();
+  const takingIds = [];
   for (const { name, by } of await findActions()) {
     const { text: refused } = await by(nobody)({ ...fields(), id: owned.agentId });
     expect(refused, name).not.toContain(PRIVATE);
     expect(refused, name).toContain(PUBLIC.includes(name) ? '"ok":false' : '"code":"unauthorized"');
     const run = by(guest);
-    for (const id of owned.ids) {
+    // One that has no complaint about a list for an id does not read it, and would do the same for each.
+    const takesId = /"message":"[^"]*(\bid|Id)\b/.test((await run({ ...fields(), id: [] })).text);
+    if (takesId) takingIds.push(name);
+    for (const id of takesId ? owned.ids : [owned.agentId]) {
       const { text } = await run({ ...fields(), id });
       expect(text, name).not.toContain(PRIVATE);
       expect(text, name).toMatch(/"ok":(true|false,"code":"(?!internal))/);
     }
     if (name === "signOutEverywhereAction") guest = await signIn(GUEST);
   }
+  expect(takingIds).toEqual(expect.arrayContaining(["stopTaskAction", "updateAgentAction"]));
+});
+
+test("a token for the MCP server opens nothing else", async () => {
+  const { id, token } = await stage.api<{ id: string; token: string }>("POST", "/tokens", {
+    name: "ide",
+    reach: "mcp",
+  });
+  for (const route of routes.filter(({ path }) => !PUBLIC.includes(path) && path !== "/api/v1/mcp")) {
+    const [visited] = await visit({ authorization: `Bearer ${token}` }, route, idsFor(route).slice(0, 1));
+    expect(visited?.status, visited?.name).toBe(route.page ? 307 : 403);
+  }
+  await stage.api("DELETE", `/tokens/${id}`);
 });
 
 test("only the owner grants a folder, or sets the lists for all", async () => {

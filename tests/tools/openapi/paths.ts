@@ -49,4 +49,16 @@ export const OUTSIDE = {
   "/api/auth/{nextauth}": foreign("Auth", ["get", "post"], ["nextauth"], "next-auth's routes, for browsers."),
   "/api/auth/callback/github": foreign("GitHubCallback", ["get"], [], "Where GitHub sends a browser back to."),
   "/api/auth/callback/oidc": foreign("OidcCallback", ["get"], [], "Where the issuer sends a browser back to."),
+  "/api/auth/callback/mcp": foreign(
+    "McpCallback",
+    ["get"],
+    [],
+    "Where an MCP server's sign-in sends a browser back to.",
+  ),
+  "/api/auth/mcp-client": foreign(
+    "McpClient",
+    ["get"],
+    [],
+    "Errand's OAuth client metadata. 404 with no https address.",
+  ),
 };
