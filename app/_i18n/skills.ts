@@ -18,6 +18,10 @@ export const skills = catalogue(
       narrows: "Limits tools",
       manual: "Only when you name it",
     },
+    rule: {
+      label: "Skills",
+      narrows: "It has only the tools that these allow, until you reword it here.",
+    },
     add: {
       title: "Add skills",
       lead: "Any skill in the Agent Skills format works. Your agents follow what it says, so add only those you trust.",
@@ -99,6 +103,10 @@ export const skills = catalogue(
       files: "{count, number} 个文件",
       narrows: "限制工具",
       manual: "点名时才使用",
+    },
+    rule: {
+      label: "技能",
+      narrows: "它只能用这些技能允许的工具。在这里改写规则内容即可解除限制。",
     },
     add: {
       title: "添加技能",

@@ -21,7 +21,7 @@ const Row = z.object({
 type Worker = {
   userId: string;
   agentId: string;
-  pins: Pick<Pins, "holder" | "conversationId" | "unattended" | "project"> & Partial<Pick<Pins, "level">>;
+  pins: Pick<Pins, "holder" | "conversationId" | "unattended" | "outsider" | "project"> & Partial<Pick<Pins, "level">>;
 };
 
 /**
@@ -64,7 +64,7 @@ export async function permissionsNow(
       return { name: PROJECT_FILES, path, access: writes ? "write" : "read", stored: true };
     });
   // A level leaves a granted folder writable, but a read-only project is meant to change nothing.
-  const sealed = projects.some((each) => each.level === "read-only");
+  const sealed = pins.outsider || projects.some((each) => each.level === "read-only");
   const folders = [...own, ...granted]
     .filter((folder, index, all) => all.findIndex(({ name }) => name === folder.name) === index)
     .map((folder): Folder => (sealed ? { ...folder, access: "read" } : folder));

@@ -68,6 +68,8 @@ export type Pins = {
   system: string;
   /** No person started it. One that only observes is told that its refused calls are recorded. */
   unattended?: "acting" | "observing";
+  /** An outside agent asked for it, so it writes only in its own folder. */
+  outsider?: boolean;
   /** Others read its replies, so it is shown nothing of the person's from outside this conversation. */
   group?: boolean;
   /** What it works for, where that holds grants of its own. */
@@ -106,6 +108,7 @@ export const StoredPins: z.ZodType<ActiveRun["pins"]> = z.object({
   conversationId: z.string(),
   system: z.string(),
   unattended: z.enum(["acting", "observing"]).optional(),
+  outsider: z.boolean().optional(),
   group: z.boolean().optional(),
   holder: z.string().optional(),
   about: About.optional(),

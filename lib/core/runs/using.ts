@@ -17,6 +17,13 @@ export function listsOf(using: InUse[] = []): ToolLists[] {
   return using.flatMap(({ allow }) => (allow ? [{ allow, ask: [] }] : []));
 }
 
+/** Those that narrow, each once. What keeps them for long must not name a folder, which goes with its version. */
+export function narrowing(using: InUse[] = []): InUse[] {
+  return using
+    .flatMap(({ name, allow }) => (allow ? [{ name, allow, folder: null }] : []))
+    .filter((guide, index, all) => all.findIndex((each) => isDeepStrictEqual(each, guide)) === index);
+}
+
 /** An earlier version of it stays in use too, so that taking up a new one never widens. */
 export function takingUp<Pins extends { using?: InUse[]; lists: ToolLists[] }>(pins: Pins, guide: InUse): Pins {
   const { using = [], lists } = pins;

@@ -7,6 +7,7 @@ import { isGroup, webConversation } from "@/lib/core/conversations/conversations
 import { withdraw } from "@/lib/core/needs/needs";
 import { dropBudget, setBudget, toMicros } from "@/lib/core/runs/budgets";
 import { lockThread } from "@/lib/core/runs/threads";
+import { type InUse, narrowing } from "@/lib/core/runs/using";
 import { projectOfWork } from "@/lib/features/projects/work";
 import { wakeSources } from "@/lib/features/sources/source";
 import type { Scope, Tx } from "@/lib/platform/ctx";
@@ -125,12 +126,12 @@ async function beginning(tx: Tx, user: Actor, draft: Draft): Promise<Beginning> 
   return { ...(await firstListen(tx, user, draft.agentId, listen)), mode: mode ?? "observe", ...LISTENING };
 }
 
-/** Stores a rule. A repeated key gives the first. `projectId` is that of the run which makes it. */
+/** Stores a rule. A repeated key gives the first. `projectId` and `using` are those of the run which makes it. */
 export async function openRule(
   tx: Tx,
   user: Actor,
   key: string,
-  draft: Draft & { projectId?: string },
+  draft: Draft & { projectId?: string; using?: InUse[] },
 ): Promise<StoredRule> {
   const { agentId, kind, text } = draft;
   const userId = user.id;
@@ -155,6 +156,7 @@ export async function openRule(
       kind,
       text,
       caller: user.caller,
+      using: kind === "reminder" ? [] : narrowing(draft.using),
     },
     ...begun,
     conversationId,
@@ -286,7 +288,14 @@ async function checkAbout(tx: Tx, rule: StoredRule, { text, conversationId }: Ch
     throw new Refusal("forbidden", "conversationId: this reminder is private.", "这个提醒是私人内容，不能发到群里。");
 }
 
-export async function change(tx: Tx, user: Actor, before: StoredRule, changes: Changes): Promise<StoredRule> {
+/** `using` is that of the chat turn which asks. A model's rewording only adds to a rule's skills, and the person's own lifts them. */
+export async function change(
+  tx: Tx,
+  user: Actor,
+  before: StoredRule,
+  changes: Changes,
+  using?: InUse[],
+): Promise<StoredRule> {
   const { text = before.text, mode = before.mode, conversationId = before.conversationId } = changes;
   await checkPlaces(tx, user, before.agentId, same(changes.model, before.options.model) ? { conversationId } : changes);
   await checkAbout(tx, before, changes);
@@ -302,7 +311,8 @@ export async function change(tx: Tx, user: Actor, before: StoredRule, changes: C
     ...{ text, mode, conversationId, options, ...listening },
     ...((reworded || silenced) && { wording: rule.wording + 1 }),
     ...(reworded && { failures: 0 }),
-    ...(text !== before.text && { caller: null }),
+    ...(text !== before.text && { caller: null, using: [] }),
+    ...(reworded && using && before.kind !== "reminder" && { using: narrowing([...before.using, ...using]) }),
     ...((reworded || mode !== before.mode) && { digest: null, memo: "" }),
   });
   // They were given for what it was asked to do then.

@@ -100,8 +100,8 @@ const ruleCreate = defineTool({
     timed(call, async () => {
       const { ctx, user, run, stepId, signal } = call;
       const files = input.kind === "task" ? (await givenFiles(ctx, call)).slice(-20) : undefined;
-      const { conversationId, project: projectId } = run.pins;
-      const draft = { ...input, files, agentId: run.agentId, conversationId, projectId };
+      const { conversationId, project: projectId, using } = run.pins;
+      const draft = { ...input, files, agentId: run.agentId, conversationId, projectId, using };
       const pages = await readForDraft(call, draft, signal);
       return (tx: Tx) =>
         timed(call, async () => told(tx, call, await openRule(tx, user, `step:${stepId}`, draft), "made", pages));
@@ -135,7 +135,13 @@ const ruleUpdate = defineTool({
     const all = { ...changes, ...(before.kind === "task" && files.length > 0 && { files: files.slice(-20) }) };
     return (tx) =>
       timed(call, async () => {
-        const rule = await change(tx, user, await holdRule(tx, user, { id: before.id }), all);
+        const rule = await change(
+          tx,
+          user,
+          await holdRule(tx, user, { id: before.id }),
+          all,
+          call.run.pins.using ?? [],
+        );
         return told(
           tx,
           call,

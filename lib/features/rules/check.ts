@@ -80,6 +80,7 @@ export const checkKind: RunKind = {
       folder: `rules/${rule.id}`,
       conversationId: rule.conversationId,
       project: project?.id,
+      using: rule.using,
       budgets: [keyOf(firing)],
       timeLimitMs: rule.kind === "task" ? TASK_TIME_LIMIT_MS : rule.options.timeLimitMinutes * 60_000,
       system: checkPrompt(agent, rule.kind),

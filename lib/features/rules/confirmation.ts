@@ -10,7 +10,7 @@ import { escapeMarkdown } from "@/lib/platform/text";
 import { calendarNote, ownDates } from "./calendar";
 import { zoneOf } from "./fields";
 import { addressOf, obstaclesOf, type Page } from "./pages";
-import { type StoredRule, titleOf } from "./rule";
+import { type StoredRule, skillsOf, titleOf } from "./rule";
 import { describeInstant, describeSchedule } from "./schedule/describe";
 import type { Schedule } from "./schedule/schedule";
 import { TEXTS } from "./texts";
@@ -72,6 +72,7 @@ export async function confirmationOf(
     rule.state !== "active" && t[rule.state],
     rule.mode === "observe" && t.observing,
     rule.options.files.length > 0 && t.uses(fileNames(rule.options.files)),
+    rule.using.length > 0 && t.narrowed(escapeMarkdown(skillsOf(rule).join(" + "))),
     ...valuesOf(pages, locale),
     ...obstaclesOf(pages, locale),
     schedule && calendarNote(schedule, scope.clock.now(), await ownDates.read(scope, user.id), locale),

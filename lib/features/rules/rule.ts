@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { InUse } from "@/lib/core/runs/using";
 import type { Scope, Tx } from "@/lib/platform/ctx";
 import type { Rule as RuleRow } from "@/lib/platform/db/generated/client";
 import { Refusal } from "@/lib/platform/errors";
@@ -22,6 +23,7 @@ const Parsed = z.object({
   pausedBy: z.enum(["person", "failures", "budget"]).nullable(),
   trigger: Trigger,
   options: Options,
+  using: z.array(InUse),
 });
 
 /** A row with its columns parsed. */
@@ -32,6 +34,8 @@ export const storedRule = (row: RuleRow): StoredRule => ({ ...row, ...Parsed.par
 export const titleOf = ({ text }: { text: string }): string => clip(oneLine(text), TITLE_LENGTH);
 /** Such as "R3 Drink water". Tasks are "#3", and both are listed together. */
 export const nameOf = (rule: { number: number; text: string }): string => `R${rule.number} ${titleOf(rule)}`;
+
+export const skillsOf = ({ using }: StoredRule): string[] => [...new Set(using.map(({ name }) => name))];
 
 const SUBJECT = "rule:";
 /** Names the rule in its messages, needs and monthly budget. */

@@ -54,6 +54,7 @@ export async function startTask(
     agentId: rule.agentId,
     conversationId: rule.conversationId,
     projectId: rule.projectId,
+    using: rule.using,
     title: titleOf(rule),
     goal: rule.text,
     caller: rule.caller,

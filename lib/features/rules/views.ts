@@ -13,7 +13,7 @@ import { type Actor, ById, Paging, type Procedure, procedure } from "@/lib/platf
 import { calendarNote, ownDates } from "./calendar";
 import { type Kind, type Mode, type Options, zoneOf } from "./fields";
 import { firingBudgets, monthsOf } from "./money";
-import { OUTCOMES, type Outcome, requireRule, STATES, type StoredRule, storedRule, titleOf } from "./rule";
+import { OUTCOMES, type Outcome, requireRule, STATES, type StoredRule, skillsOf, storedRule, titleOf } from "./rule";
 import { describeSchedule } from "./schedule/describe";
 import { nextRuns } from "./schedule/next";
 import type { Schedule } from "./schedule/schedule";
@@ -52,6 +52,8 @@ export type Rule = Options & {
   about: string | null;
   /** The outside agent that wrote its text. */
   caller: string | null;
+  /** Those that narrow its tools, since it was written while they were in use. */
+  skills: string[];
   /** This month, in its zone. The limit includes any more that it was given. */
   month: { spentUsd: number; budgetUsd: number; unpricedTokens: number };
   createdAt: Date;
@@ -77,6 +79,7 @@ async function rulesOf(scope: Scope, user: Actor, rules: StoredRule[]): Promise<
       conversationId,
       about: rule.about,
       caller: rule.caller,
+      skills: skillsOf(rule),
       ...rule.options,
       month: { spentUsd: toUsd(spent), budgetUsd: toUsd(limit), unpricedTokens: unpriced },
       createdAt,

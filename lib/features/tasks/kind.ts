@@ -11,7 +11,7 @@ import { stopRun } from "@/lib/core/runs/lifecycle";
 import { lastServed } from "@/lib/core/runs/meter";
 import { Inherited, pendingOf, type RunKind } from "@/lib/core/runs/run";
 import { hasUnread, tell, threadOfRun } from "@/lib/core/runs/threads";
-import { modelsIn, projectOfWork } from "@/lib/features/projects/work";
+import { modelsIn, modelsOfTurn, projectOfWork } from "@/lib/features/projects/work";
 import type { Tx } from "@/lib/platform/ctx";
 import type { Task as TaskRow } from "@/lib/platform/db/generated/client";
 import { clip } from "@/lib/platform/text";
@@ -28,7 +28,7 @@ import { isOpen, leadOf, workersOf } from "./workers/team";
 export const TASK_TIME_LIMIT_MS = 4 * 3_600_000;
 const LAST_WORDS_LENGTH = 1_500;
 
-/** A task keeps its models, unless they are what it last failed on: then it takes its project's or its agent's. */
+/** A task keeps its models, unless they are what it last failed on: then it takes those that it would be given now. */
 async function modelsFor(tx: Tx, task: TaskRow, agent: Agent): Promise<ModelSet | null> {
   const kept = ModelSet.safeParse(task.models).data;
   const last = await tx.db.run.findFirst({
@@ -37,7 +37,9 @@ async function modelsFor(tx: Tx, task: TaskRow, agent: Agent): Promise<ModelSet 
   });
   const fault = last?.fault ? Fault.parse(last.fault) : null;
   if (kept && !fault?.provider && fault?.code !== "no_model") return kept;
-  const models = modelsIn(await projectOfWork(tx, task), await modelsOf(tx, task.userId, agent));
+  const usual = await modelsOf(tx, task.userId, agent);
+  const fromTurn = (await leadOf(tx, task)).key.startsWith("step:");
+  const models = fromTurn ? await modelsOfTurn(tx, task, usual) : modelsIn(await projectOfWork(tx, task), usual);
   if (models) await tx.db.task.update({ where: { id: task.id }, data: { models } });
   return models;
 }
@@ -98,6 +100,8 @@ export const taskKind: RunKind = {
       system: task.parentId ? workerPrompt(agent, level) : taskPrompt(agent),
       inherited: task.parentId ? { ...Inherited.parse(task.inherited), folder: lead.folder } : undefined,
       unattended: task.unattended ? "acting" : undefined,
+      // A rule's task writes only where the person granted that rule.
+      outsider: lead.caller !== null && !holder,
       holder,
       prepare,
       about: { title: nameOf(task), taskId: task.id, ruleId },

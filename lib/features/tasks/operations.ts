@@ -21,7 +21,7 @@ const BudgetUsd = typedNumber(z.number().min(0.000_001).max(1_000));
 const Words = sizedText(MESSAGE_LIMIT).regex(/\S/, "must not be empty");
 const Id = z.string().max(100);
 
-/** An outside agent's task has no more than a rule's, and at most the budget that the person gives any task. */
+/** An outside agent's task has the workspace level at most, and at most the budget that the person gives any task. */
 async function termsOf(
   tx: Tx,
   { id, caller }: Actor,

@@ -15,6 +15,7 @@ type Props = { rule: RuleDetails; place?: Conversation; origin: Origin | null };
 export function About({ rule, place, origin }: Props): ReactNode {
   const t = useTranslations("rules");
   const outside = useTranslations("callers");
+  const skills = useTranslations("skills.rule");
   const { description, note, next, timezone, mode, state, pages, files, model, memo, agentId } = rule;
   const linked = files.map((file) => ({ name: nameOf(file), size: file.size, url: fileUrl(agentId, file.path) }));
   return (
@@ -43,6 +44,12 @@ export function About({ rule, place, origin }: Props): ReactNode {
         <Fact label={outside("author")}>
           {outside("outside", { caller: rule.caller })}
           <p className="text-xs text-muted">{outside("adopt")}</p>
+        </Fact>
+      )}
+      {rule.skills.length > 0 && (
+        <Fact label={skills("label")}>
+          <span className="wrap-anywhere">{rule.skills.join(", ")}</span>
+          <p className="text-xs text-muted">{skills("narrows")}</p>
         </Fact>
       )}
       {pages.length > 0 && (

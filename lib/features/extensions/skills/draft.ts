@@ -68,7 +68,7 @@ export const skillSave: Tool = defineTool({
     files: z.array(Written).max(10).optional().describe("Scripts or templates, such as scripts/clean.py"),
   }),
   async run({ instructions: body, files: written = [], ...fields }, { ctx, user, run, stepId }) {
-    if (run.pins.unattended)
+    if (run.pins.unattended || run.pins.outsider)
       throw new Refusal(
         "forbidden",
         "Only work that the person started can draft a skill.",

@@ -1,7 +1,7 @@
 import { inert } from "@/lib/core/runs/markup";
 import { type Hook, kindOf } from "@/lib/core/runs/run";
 import { PREVIEW_LENGTH } from "@/lib/core/runs/tool";
-import { type InUse, takingUp } from "@/lib/core/runs/using";
+import { type InUse, narrowing, takingUp } from "@/lib/core/runs/using";
 import { TASK } from "@/lib/features/tasks/row";
 import { inUseBy } from "@/lib/features/tasks/using";
 import { instructionsOf, inUse, termsOf } from "./prompts";
@@ -9,11 +9,12 @@ import { findStored } from "./store";
 import { USE } from "./tool-names";
 import { loadsOf } from "./tools";
 
-/** Puts in use, from a run's start, the skills that the person chose for it and those that its task was handed. */
+/** Puts in use, from a run's start, the skills that the person chose for it and those that its task or rule was handed. */
 export const skillsHook: Hook = {
   async pin(tx, user, run, pins) {
-    if (pins.group) return pins;
-    const handed = run.kind === TASK ? await inUseBy(tx, run.subject) : [];
+    const handed = run.kind === TASK ? await inUseBy(tx, run.subject) : (pins.using ?? []);
+    // A group is shown no skill, but a rule that is moved there gains no tool by that.
+    if (pins.group) return { ...pins, using: narrowing(handed) };
     const names = [...handed.map(({ name }) => name), ...(pins.guides ?? [])];
     if (names.length === 0) return pins;
     const skills = (await findStored(tx, user.id, names)).filter(({ enabled }) => enabled);

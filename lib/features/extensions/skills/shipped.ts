@@ -2,7 +2,7 @@
 
 const researchReport = `Answer one question with evidence that the person can check.
 
-In a chat, do not research: call task_start now. Its goal gives the question, what the answer is for, and any limit of time, place, price or length that they named. The task gets these instructions. The rest is for the task.
+In a chat, do not research unless they ask for it in the foreground: call task_start now. Its goal gives the question, what the answer is for, and any limit of time, place, price or length that they named. The task gets these instructions. The rest is for the task. A worker does only steps 2 and 3, for its own part, and reports its notes.
 
 1. Split the question into the three to six that settle it. Choose the scope yourself, and say what you chose.
 2. Search for each with web_search, in the language of the likeliest sources, and with the year where it matters. A snippet is only a lead: open the page with web_read before you use it. Prefer the first source (the maker, the law, the paper, the filing) to a page that reports it.
@@ -38,7 +38,7 @@ Never buy, or put anything in a basket.`;
 
 const weeklySummary = `Tell the person what their week came to and what the next one holds, from their own records.
 
-If they want it every week, call rule_create and do nothing else: kind "task", weekly on the day and at the time that they named (else Friday at 17:00), with a text in their language such as "Write my weekly summary with the weekly-summary skill", and any wishes of theirs about it. Otherwise do it now, yourself, also in a chat.
+In a chat, if they want it every week, call rule_create and do nothing else: kind "task", weekly on the day and at the time that they named (else Friday at 17:00), with a text in their language such as "Write my weekly summary with the weekly-summary skill", and any wishes of theirs about it. Otherwise, and always in a task or a run of a rule, write it now, yourself.
 
 The week is Monday to today in their time zone, unless they name another. On a Monday it is the week before.
 

@@ -104,6 +104,7 @@ async function made(call: ToolCall, input: Save): Promise<StoredRule> {
     openRule(tx, user, `step:${stepId}`, {
       ...{ kind: "task", text, agentId: run.agentId, conversationId: run.pins.conversationId },
       projectId: run.pins.project,
+      using: run.pins.using,
       listen: { ...template?.listen, ...listenOf(input), sourceId },
     }),
   );
@@ -112,7 +113,13 @@ async function made(call: ToolCall, input: Save): Promise<StoredRule> {
 async function changed(call: ToolCall, { id }: StoredWorkload, input: Save): Promise<StoredRule> {
   const { ctx, user } = call;
   const write = async (tx: Tx, sourceId?: string): Promise<StoredRule> =>
-    change(tx, user, await holdRule(tx, user, { id }), { text: input.text, listen: { ...listenOf(input), sourceId } });
+    change(
+      tx,
+      user,
+      await holdRule(tx, user, { id }),
+      { text: input.text, listen: { ...listenOf(input), sourceId } },
+      call.run.pins.using ?? [],
+    );
   return input.sourceId || input.kind ? committed(call, wantedOf(call, input), write) : transact(ctx, "inbound", write);
 }
 

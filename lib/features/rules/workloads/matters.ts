@@ -97,6 +97,7 @@ export async function startFor(
     agentId: rule.agentId,
     conversationId: rule.conversationId,
     projectId: rule.projectId,
+    using: rule.using,
     title: taskTitle(told) || titleOf(rule),
     goal: rule.text,
     budgetUsd: toUsd(budget),

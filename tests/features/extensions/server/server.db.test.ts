@@ -1,3 +1,6 @@
+import { mkdtemp, readdir, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { encode } from "next-auth/jwt";
 import { expect, onTestFinished, test } from "vitest";
 import { sessionSecret } from "@/app/_server/session-cookie";
@@ -9,13 +12,14 @@ import { startSession } from "@/lib/core/accounts/sessions";
 import { createToken, revokeToken } from "@/lib/core/accounts/tokens";
 import { findOwner } from "@/lib/core/accounts/users";
 import { updateAgent } from "@/lib/core/agents/agents";
+import { grantAgentFolder } from "@/lib/core/agents/grants";
 import { answerNeed } from "@/lib/core/needs/needs";
 import { listOutbox } from "@/lib/core/outbox/operations";
 import { mayUse } from "@/lib/features/browser/login/permission";
 import { updateRule } from "@/lib/features/rules/operations";
 import { perform } from "@/lib/platform/operation";
 import { addUser, PASSWORD } from "@/tests/core/accounts/support";
-import { call, report } from "@/tests/fakes/model";
+import { call, calls, report } from "@/tests/fakes/model";
 import { startChat } from "@/tests/support/chats";
 import { DRIVERS } from "@/tests/support/drivers";
 import { daily, startRules } from "@/tests/support/rules";
@@ -126,13 +130,21 @@ test("a caller approves nothing, by its token or by its words, and sees only its
   expect(await signsIn({ taskId: task.id })).toBe(false);
   expect(await use("task_stop", { id: task.id })).toMatchObject({ status: "stopped" });
 
+  const path = await mkdtemp(join(tmpdir(), "errand-granted-"));
+  onTestFinished(() => rm(path, { recursive: true }));
+  await w.act(grantAgentFolder, { id: "assistant", name: "docs", path, writable: true });
+  const writing = call("file_write", { path: "@docs/a.txt", content: "x" });
   w.model.task(
     "Split",
+    calls([writing, call("skill_save", { name: "x", description: "x", instructions: "x" })]),
     call("task_delegate", { workers: [{ title: "Part", goal: "One part" }] }),
     report("done", "All"),
   );
-  w.model.task("One part", report("done", "Part"));
+  w.model.task("One part", writing, report("done", "Part"));
   await w.reaches(await use("task_start", { goal: "Split the orders at shop.example" }), "done");
+  const readOnly = expect.stringContaining("granted read-only");
+  expect(w.model.turnsOf("Split")[1].results).toEqual([readOnly, expect.stringContaining("that the person started")]);
+  expect([w.model.turnsOf("One part")[1].results, await readdir(path)]).toEqual([[readOnly], []]);
   const { messages } = w.model.turnsOf("One part")[0];
   expect(JSON.stringify(messages)).not.toContain("own words about it");
   const worker = await w.ctx.db.task.findFirstOrThrow({ where: { title: "Part" } });

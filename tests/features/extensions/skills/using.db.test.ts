@@ -4,9 +4,11 @@ import { addSkills, uploadSkills } from "@/lib/features/extensions/skills/add";
 import { deleteSkill, getSkill, listSkills, updateSkill } from "@/lib/features/extensions/skills/operations";
 import { SHIPPED } from "@/lib/features/extensions/skills/shipped";
 import { updateDefaultOptions } from "@/lib/features/projects/conversations";
+import { updateRule } from "@/lib/features/rules/operations";
 import { call, calls, type ModelTurn, report, type Script, say, trouble } from "../../../fakes/model";
 import { DRIVERS } from "../../../support/drivers";
 import { hands } from "../../../support/hands";
+import { daily, startRules } from "../../../support/rules";
 import { skillText, zipOf } from "../../../support/skills";
 import { startWorld, type World } from "../../../support/world";
 
@@ -147,6 +149,37 @@ test("a chosen skill is in use from the start, is told once, and a failed task k
   expect(week.results.at(-1)).toMatch(/Pay rent.* \| closed .*2027-01-04/);
   await w.act(addSkills, { text: skillText("own", { body: "Look with calendar_free." }) });
   expect((await turn(w, "m-own", use("own"))).tools).toContain("calendar_free");
+});
+
+test("a rule keeps the narrowing under which it was written, until the person rewords it", async () => {
+  const w = await startRules("embedded");
+  await w.act(addSkills, { text: skillText("reader", { head: "allowed-tools: Read rule_*" }) });
+  const make = (kind: string, text: string) => call("rule_create", { kind, text, schedule: daily() });
+  const reword = (number: number, text: string) => call("rule_update", { number, text });
+  async function writes(number: number, marker: string) {
+    w.model.task(marker, write("a.txt"), report("done", `Did ${marker}.`));
+    await w.run((await w.rules()).find((rule) => rule.number === number));
+    return w.model.turnsOf(marker)[1]?.results[0];
+  }
+  await turn(w, "m-wide", use("price-watch"), make("check", "m-first"));
+  const made = await turn(w, "m-make", use("reader"), make("check", "m-check"), make("task", "m-job"));
+  expect(made.results.at(-1)).toContain("only the tools that reader allows");
+  expect([await writes(1, "m-first"), await writes(2, "m-check"), await writes(3, "m-job")]).toEqual([
+    WROTE,
+    REFUSED,
+    REFUSED,
+  ]);
+
+  // In a chat, rewording adds the turn's skills and lifts none.
+  await w.tell("/new");
+  await turn(w, "m-plain", reword(2, "m-other"));
+  await w.act(updateDefaultOptions, { agentId: "assistant", skills: ["reader"] });
+  await turn(w, "m-told");
+  await turn(w, "m-chosen", reword(1, "m-narrow"));
+  const rules = (await w.rules()).toSorted((a, b) => a.number - b.number);
+  expect(rules).toMatchObject(["m-narrow", "m-other", "m-job"].map((text) => ({ text, skills: ["reader"] })));
+  expect(await w.act(updateRule, { id: rules[1].id, text: "m-mine" })).toMatchObject({ skills: [] });
+  expect(await writes(2, "m-mine")).toEqual(WROTE);
 });
 
 describe.each(["just-bash", "bubblewrap"])("in %s", (sandbox) => {

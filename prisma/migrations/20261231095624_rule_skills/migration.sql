@@ -1,0 +1,2 @@
+-- AlterTable
+ALTER TABLE "Rule" ADD COLUMN     "using" JSONB NOT NULL DEFAULT '[]';
