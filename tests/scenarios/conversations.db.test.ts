@@ -13,11 +13,13 @@ import { updateMemorySettings } from "@/lib/features/memory/automatic/settings";
 import { forgetMemory } from "@/lib/features/memory/operations";
 import { listMemories } from "@/lib/features/memory/views";
 import { createProject } from "@/lib/features/projects/projects";
+import { getMessagesAround } from "@/lib/features/search/around";
 import { search } from "@/lib/features/search/operations";
 import { transact } from "@/lib/platform/db/transact";
 import { perform } from "@/lib/platform/operation";
 import { HOUR } from "@/lib/platform/wall";
 import { call, gate, report, say } from "../fakes/model";
+import { startChat } from "../support/chats";
 import { DRIVERS, type DriverName } from "../support/drivers";
 import { PUBLISH, prepare } from "../support/github";
 import { withRepository } from "../support/repository";
@@ -240,6 +242,9 @@ test("a side chat starts with the main one's context, is not learnt from, listed
   expect(await w.ctx.db.gleaning.count()).toBe(1);
 
   const rule = await w.make("reminder", "Stretch", { conversationId: side.id });
+  await w.act(changeConversation, { id: main.id, archived: true });
+  await w.run(rule);
+  expect((await w.list({ archived: false }))[0]).toMatchObject({ id: main.id, unread: true });
   expect(await w.act(deleteConversation, side)).toMatchObject({ moved: { rules: 1 }, movedTo: main.id });
   expect([(await w.rule(rule)).conversationId, (await w.timeline(main)).sideId]).toEqual([main.id, null]);
   expect(await w.holding("PECAN")).toEqual([]);
@@ -247,6 +252,43 @@ test("a side chat starts with the main one's context, is not learnt from, listed
   await w.turn(next, "About ALMOND");
   expect(await w.act(deleteConversation, main)).toMatchObject({ sideId: next.id, moved: { rules: 2 } });
   expect([await w.holding("ALMOND"), await w.holding("WALNUT")]).toEqual([[], []]);
+});
+
+test("a chat app's message is branched to the web, and a long row of reminders hides neither talk nor history", async () => {
+  const w = await startChat("embedded", "telegram");
+  const link = `/enter?token=${"a".repeat(48)}`;
+  for (const [text, reply] of [
+    [`About LYCHEE ${link}`, "Sweet."],
+    ["About LONGAN", "Small."],
+  ]) {
+    w.model.chat(text.slice(0, 12), say(reply));
+    await w.write(text);
+    await w.shows(reply);
+    await w.settled();
+  }
+  const [{ id: messageId }] = (await w.act(search, { q: "Sweet", kind: "message" })).data;
+  const { conversationId: id, branchable } = await w.act(getMessagesAround, { id: messageId });
+  const branch = await w.act(branchConversation, { id, messageId });
+  const timeline = (count?: number) => w.act(getTimeline, { agentId, conversationId: branch.id, count });
+  expect([branchable, branch.channel]).toEqual([true, "web"]);
+  expect((await timeline()).items).toMatchObject([{ text: "About LYCHEE /enter?token=…" }, { text: "Sweet." }]);
+  async function seenIn({ id: conversationId }: Ref, text: string) {
+    w.model.chat(text, say(`Re ${text}`));
+    await w.tell(text, { conversationId });
+    await w.settled();
+    return [...new Set(w.model.turnsOf(text)[0].text.match(/LYCHEE|LONGAN/g))];
+  }
+  expect([await seenIn(branch, "On the web"), w.showing("Re On the web")]).toEqual([["LYCHEE"], []]);
+
+  const { userId } = await w.ctx.db.conversation.findUniqueOrThrow({ where: { id } });
+  await w.ctx.db.$executeRaw`
+    INSERT INTO "Message" ("id", "userId", "conversationId", "key", "class", "text", "files", "createdAt")
+    SELECT 'drink' || n, ${userId}, ${branch.id}, 'drink' || n, 'reminder', 'Drink', '[]', ${w.ctx.clock.now()}
+    FROM generate_series(1, 2001) n`;
+  expect(await seenIn(await w.act(openSideChat, branch), "On the side")).toEqual(["LYCHEE"]);
+  expect(await timeline(5_000)).toMatchObject({ hasMore: false, olderId: "drink1" });
+  const older = await w.act(getMessagesAround, { id: "drink1" });
+  expect([older.inChat, older.messages[1].text]).toEqual([false, "Sweet."]);
 });
 
 describe.each(DRIVERS)("deleting on %s", (driver) => {

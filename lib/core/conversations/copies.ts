@@ -1,4 +1,5 @@
 // A branch shows copies of the messages before it. A copy asks nothing, leads to no task and is never sent.
+import { withoutLinkSecrets } from "@/lib/core/accounts/links";
 import type { Tx } from "@/lib/platform/ctx";
 import type { Message } from "@/lib/platform/db/generated/client";
 import { newId } from "@/lib/platform/ids";
@@ -13,7 +14,8 @@ export async function copyInto(tx: Tx, to: ConversationRef, messages: Message[])
   const copies = messages.map((message) => ({ message, id: newId() }));
   const ids = new Map(copies.map(({ message, id }) => [message.id, id]));
   const data = copies.map(({ message, id }) => {
-    const { key, text, subject, outside, createdAt } = message;
+    const { key, subject, outside, createdAt } = message;
+    const text = withoutLinkSecrets(message.text);
     return {
       ...{ id, userId: to.userId, conversationId: to.id, copyOf: originalId(message) },
       ...{ key, class: message.class, text, files: filesOf(message), subject, outside, createdAt },

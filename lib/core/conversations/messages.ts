@@ -94,7 +94,8 @@ async function store(
         ${staleAt}, ${outside}, ${state}, ${state && now}, ${now})
       ON CONFLICT DO NOTHING RETURNING *),
     unarchived AS (
-      UPDATE "Conversation" SET "archivedAt" = NULL WHERE "id" = ${conversationId} AND "archivedAt" IS NOT NULL
+      UPDATE "Conversation" SET "archivedAt" = NULL WHERE "archivedAt" IS NOT NULL
+        AND "id" = (SELECT COALESCE("sideOfId", "id") FROM "Conversation" WHERE "id" = ${conversationId})
         AND EXISTS (SELECT FROM stored WHERE "class" <> ${DIGEST}))
     SELECT * FROM stored`;
   tx.live.changed(tx, userId);

@@ -12,15 +12,18 @@ import { type Actor, type ById, type Command, command } from "@/lib/platform/ope
 import { RECEIPT_MARK } from "./kind";
 import { TEXTS } from "./texts";
 
+/** Starts the key of what a stopped reply had written. */
+export const WRITTEN = "written:";
+
 /** The end is enough to go on from. */
 const TOLD_LENGTH = 2_000;
 
 /** What the person was reading stays on the page, and the model learns of it, so that "go on" has a meaning. */
 async function keepWritten(tx: Tx, to: Conversation, thread: ThreadRef, runId: string, text: string): Promise<void> {
-  await say(tx, to, `written:${runId}`, { class: "reply", text: text.replaceAll(RECEIPT_MARK, "-") });
+  await say(tx, to, WRITTEN + runId, { class: "reply", text: text.replaceAll(RECEIPT_MARK, "-") });
   const end = [...text].slice(-TOLD_LENGTH).join("");
   const told = note(`The person stopped your reply. What they saw of it ends:\n${data(end)}`);
-  await tell(tx, thread, `written:${runId}`, { text: told }, "quiet");
+  await tell(tx, thread, WRITTEN + runId, { text: told }, "quiet");
 }
 
 /** Gives the id of the run that it stopped. */
@@ -37,7 +40,7 @@ async function stopOpen(tx: Tx, user: Actor, conversation: Conversation, runId?:
   return run.id;
 }
 
-/** Stops a conversation's turn. With `runId` only that one, so that a late press cannot stop the next. */
+/** Stops a conversation's turn, and what waits for a hook. With `runId` only that turn, so that a late press cannot stop the next. */
 export const stopReply: Command<ById & { runId?: string }, { stopped: boolean }> = command(
   z.object({ id: z.string().min(1).max(100), runId: z.string().min(1).max(100).optional() }),
   async (tx, user, { id, runId }) => {

@@ -20,6 +20,7 @@ import type { Conversation, Message } from "@/lib/platform/db/generated/client";
 import type { Actor } from "@/lib/platform/operation";
 import { clip } from "@/lib/platform/text";
 import { commandIn } from "../commands";
+import { WRITTEN } from "../stop";
 
 /** A branch shows this many messages, and leads to its origin for earlier ones. */
 const LOOK_BACK = 200;
@@ -42,12 +43,29 @@ export async function messagesUpTo({ db }: Scope, conversationId: string, seq?: 
 const isNew = ({ class: kind, text }: Message): boolean =>
   kind === INBOUND && commandIn(text)?.run === commandIn("/new")?.run;
 
-const isModels = ({ class: kind, key }: Message): boolean => kind === "reply" && key.startsWith(STEP);
+const isModels = ({ class: kind, key }: Message): boolean =>
+  kind === "reply" && (key.startsWith(STEP) || key.startsWith(WRITTEN));
+
+/** A long row of reminders or results can hide the last talk. This adds the last reply, and what the person said since. */
+async function withLastTalk({ db }: Scope, messages: Message[]): Promise<Message[]> {
+  const [first] = messages;
+  if (!first || messages.some(isModels)) return messages;
+  const { conversationId, seq } = first;
+  const reply = await db.message.findFirst({
+    where: { conversationId, seq: { lt: seq }, class: "reply", key: { startsWith: STEP } },
+    orderBy: { seq: "desc" },
+  });
+  if (!reply) return messages;
+  const where = { conversationId, seq: { gt: reply.seq, lt: seq }, class: INBOUND, screening: null };
+  const said = await db.message.findMany({ where, orderBy: { seq: "desc" }, take: LOOK_BACK });
+  // Among still more there could be a /new.
+  return said.length < LOOK_BACK ? [reply, ...said.reverse(), ...messages] : messages;
+}
 
 /** The key of the entry that holds a message, if it is of a kind that one does. */
 function entryKeyOf(message: Message): string | null {
   if (message.class === INBOUND) return `message:${originalId(message)}`;
-  return isModels(message) ? message.key.slice(STEP.length) : null;
+  return isModels(message) && message.key.startsWith(STEP) ? message.key.slice(STEP.length) : null;
 }
 
 type Located = { message: Message; entry?: { threadId: string; seq: number | null } };
@@ -102,7 +120,8 @@ export async function inheritContext(
   closing: string,
 ): Promise<void> {
   const last = messages.at(-1);
-  const since = messages.slice(messages.findLastIndex(isNew) + 1);
+  const known = await withLastTalk(tx, messages);
+  const since = known.slice(known.findLastIndex(isNew) + 1);
   const all = last ? await located(tx, last, since) : [];
   const anchor = all.findLast(({ entry }) => entry?.seq);
   let point = anchor?.entry?.seq ? { threadId: anchor.entry.threadId, seq: anchor.entry.seq } : null;
