@@ -12,7 +12,10 @@ import { getTimeline } from "@/lib/features/chat/timeline";
 import { createMemory, forgetMemory } from "@/lib/features/memory/operations";
 import { perform } from "@/lib/platform/operation";
 import { attempts, call, calls, fail, gate, say, stall, withUsage } from "../fakes/model";
+import { BOT } from "../fakes/telegram/state";
+import { startChat } from "../support/chats";
 import { DRIVERS, type DriverName } from "../support/drivers";
+import { addHook } from "../support/hooks";
 import { startWorld } from "../support/world";
 
 const story = (name: string) => `About ${name}. ${"It went on and on, as such things do. ".repeat(30)}END-${name}`;
@@ -184,6 +187,30 @@ test("/compact says what came of it, and a limit, a refusal or a stop leaves the
   expect(await w.last()).toMatch(/^已在本地压缩/);
   expect((await w.context()).summary.text).toMatch(/^GIST\n[\s\S]*About dogs/);
   expect(await w.marks()).toHaveLength(2);
+});
+
+test("/compact answers once in a chat app, also behind hooks", async () => {
+  const w = await startChat("embedded", "telegram");
+  async function turn(...texts: string[]) {
+    for (const text of texts) {
+      await w.write(text);
+      await w.settled();
+    }
+  }
+  await turn(story("ants"), story("bees"));
+  const hook = await addHook(w, "audit", ["message", "run_start", "run_end"], () => undefined);
+  w.model.untooled(say("GIST"));
+  await turn(`/compact@${BOT.username}`);
+  await w.shows("Summarised.");
+  await w.until(() => expect(hook.events.map(({ type }) => type)).toEqual(["message", "run_start", "run_end"]));
+  await turn(story("cats"), story("dogs"), "/compact local");
+  expect(w.model.turns.at(-1).text).toContain("GIST");
+  await w.until(() =>
+    expect(w.chat.shown.map(({ text }) => text).filter((text) => text !== "ok")).toEqual([
+      expect.stringMatching(/^Summarised\./),
+      expect.stringMatching(/^Shortened/),
+    ]),
+  );
 });
 
 test.each(["local", "summary"])("a forgotten fact does not reach a summary: %s", async (how) => {

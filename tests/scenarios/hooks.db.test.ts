@@ -3,7 +3,10 @@ import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { createUser } from "@/lib/core/accounts/users";
 import { ensureFirstAgent, updateAgent } from "@/lib/core/agents/agents";
+import { getConversation } from "@/lib/core/conversations/named";
 import { answerNeed } from "@/lib/core/needs/needs";
+import { getRun } from "@/lib/core/runs/steps";
+import { openConversation } from "@/lib/features/chat/conversations/open";
 import { sendMessage } from "@/lib/features/chat/receive";
 import { screenRestorer } from "@/lib/features/chat/screen";
 import { getTimeline } from "@/lib/features/chat/timeline";
@@ -148,7 +151,45 @@ test("a blocked message is kept, and reaches no model by any way", async () => {
   expect(await screenings(w)).toEqual(["blocked", null, "blocked", null]);
   expect((await w.asked("carry on")).text).toContain("kept from you");
   expect((await w.asked("add this")).text).toContain("<untrusted>\nseen");
+
+  const other = await w.act(openConversation, { agentId: "assistant" });
+  w.model.chat("Plan a picnic", say("Gladly."));
+  for (const content of ["it is hunter4", "Plan a picnic"])
+    await w.act(sendMessage, { to: "agent:assistant", conversationId: other.id, content });
+  await w.asked("Plan a picnic");
+  expect((await w.act(getConversation, other)).title).toBe("Plan a picnic");
   expect(w.model.turns.map(({ text }) => text).join()).not.toContain("hunter");
+});
+
+test("a result that a hook withholds is in no file that a model can read, and its step says why", async () => {
+  const w = await startWorld("embedded");
+  await w.act(updateAgent, { id: "assistant", level: "full" });
+  const hook = await addHook(w, "scan", ["after_tool"], ({ tool }) =>
+    tool.output.includes("hunter") ? { block: "A password." } : undefined,
+  );
+  const long = "and so on ".repeat(3_000);
+  w.site.pages["/pay"] = { type: "text/plain", body: `hunter2 ${long}` };
+  w.model.chat("go", post(w, "1"), write(".outputs/other.txt"), say("Over."));
+  await w.tell("go");
+  await w.hears("Over.");
+  expect(hook.events[0].tool.output).toMatch(/\.outputs\/\w+\.txt/);
+
+  const files = await w.ctx.files.list("workspaces");
+  const texts = await Promise.all(
+    files.map(async ({ path }) => Buffer.from(await w.ctx.files.read(`workspaces/${path}`)).toString()),
+  );
+  expect(texts.join()).not.toContain("hunter");
+  expect(texts).toContainEqual(expect.stringContaining("A hook withheld its result."));
+  expect(files.map(({ path }) => path.split("/").at(-1)).sort()).toEqual(["journal.md", "other.txt"]);
+  const { steps } = await w.act(getRun, await w.ctx.db.run.findFirst());
+  expect(steps.filter(({ kind }) => kind === "tool")).toMatchObject([
+    {
+      state: "ok",
+      output: expect.stringContaining("hunter2"),
+      cause: "The hook “scan” kept this result from the model. A password.",
+    },
+    { state: "ok", cause: null },
+  ]);
 });
 
 test("a hook that hangs blocks at its limit, and keeps nobody from stopping or from switching it off", async () => {

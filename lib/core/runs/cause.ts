@@ -1,4 +1,5 @@
 import { homedir, tmpdir } from "node:os";
+import { z } from "zod";
 import { withoutLinkSecrets } from "@/lib/core/accounts/links";
 import { isRefusal, isStoreFailure, type RefusalCode } from "@/lib/platform/errors";
 import { type Words, words } from "@/lib/platform/i18n";
@@ -9,6 +10,13 @@ import { clip, oneLine } from "@/lib/platform/text";
 const CAUSE_LENGTH = 300;
 const KEPT_LENGTH = 2_000;
 const HIDDEN = "…";
+
+const Cause = z.object({ en: z.string(), "zh-CN": z.string(), withheld: z.boolean().optional() });
+
+/** `withheld` says that a hook kept the step's result from the model, and the words then say why. */
+export type Cause = z.infer<typeof Cause>;
+
+export const storedCause = ({ cause }: { cause: unknown }): Cause | null => Cause.nullable().parse(cause);
 
 const UNEXPECTED = words(
   "The tool failed unexpectedly. The server's log has the cause.",

@@ -34,7 +34,8 @@ function fitted(entries: Entry[], room: number): Line[] {
     lines.push({ seq: entry.seq, text, tokens });
   }
   const sizes = lines.map(({ tokens }) => tokens);
-  return lines.map((line) => cutTo(line, fairCap(sizes, room)));
+  const cap = fairCap(sizes, room);
+  return lines.map((line) => cutTo(line, cap));
 }
 
 const sum = (lines: Line[]): number => lines.reduce((all, { tokens }) => all + tokens, 0);

@@ -5,6 +5,7 @@ import { isRefusal } from "@/lib/platform/errors";
 import { inside } from "@/lib/platform/files/paths";
 import type { Job } from "@/lib/platform/jobs/job";
 import { clip, fenced, oneLine } from "@/lib/platform/text";
+import { storedCause } from "./cause";
 import { folderOf, StoredPins } from "./run";
 
 const JOURNAL = ".task/journal.md";
@@ -64,11 +65,12 @@ export function describeFinding({ happened, by, evidence }: Finding): string {
 
 function entryOf(step: Step): string {
   const finding = findingOf(step);
+  const result = storedCause(step)?.withheld ? "A hook withheld its result." : step.result;
   const blocks = [
     `## ${step.createdAt.toISOString()} ${step.name}: ${STATES[step.state] ?? step.state}`,
     `Permission: ${step.verdict}`,
     fenced(step.intent ?? step.target ?? ""),
-    step.state !== "unknown" && step.result && fenced(clip(oneLine(step.result), RESULT_LENGTH)),
+    step.state !== "unknown" && result && fenced(clip(oneLine(result), RESULT_LENGTH)),
     finding && fenced(describeFinding(finding)),
   ];
   return blocks.filter(Boolean).join("\n\n");

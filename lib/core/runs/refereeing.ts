@@ -1,7 +1,11 @@
 // What a referee's rulings do to a run.
 import type { Tx } from "@/lib/platform/ctx";
+import { lenient } from "@/lib/platform/files/lenient";
+import { inside } from "@/lib/platform/files/paths";
 import type { Locale } from "@/lib/platform/i18n";
 import { escapeMarkdown, oneLine } from "@/lib/platform/text";
+import type { Cause } from "./cause";
+import { mirrorJournal } from "./journal";
 import { hushUnread } from "./lifecycle";
 import { data, note } from "./markup";
 import { commit, leave, type Next, type Piece } from "./piece";
@@ -16,6 +20,8 @@ import {
   refereeAt,
   refereeOf,
 } from "./referee";
+import { OUTPUTS } from "./request";
+import { folderOf } from "./run";
 import { tell, threadOfRun } from "./threads";
 import type { ToolResult } from "./tool";
 import { stored } from "./transcript";
@@ -28,6 +34,9 @@ const BROKEN =
   "Not run: a hook that the person set up must pass this call first, and it failed as above. Tell them; they can mend it or switch it off under Settings → Hooks.";
 const WITHHELD =
   "The call ran, but a hook that the person set up withheld its result, for the reason above. Do not run it again, or fetch the same another way.";
+
+/** How a result names the file that has the whole of it. */
+const OVERFLOW = new RegExp(`\\${OUTPUTS}/[\\w-]+\\.txt`, "g");
 
 const BLOCKS: Record<Locale, Record<"message" | "run" | "why" | "broke", (by: string) => string>> = {
   en: {
@@ -107,8 +116,24 @@ async function amend(tx: Tx, { memory }: Piece, key: string, { notes, block }: R
   memory.run = { ...memory.run, tainted: true };
 }
 
+/** Takes a blocked result out of the files that a model can read. Before the entry changes, so that a crash repeats it. */
+async function withholdCopies(piece: Piece, id: string, { by, text }: Block): Promise<void> {
+  const { ctx } = piece;
+  const { run, entries } = piece.memory;
+  const cause: Cause = {
+    en: `The hook “${by}” kept this result from the model. ${text}`,
+    "zh-CN": `钩子“${by}”没有让模型看到这个结果。${text}`,
+    withheld: true,
+  };
+  const [step] = await commit(piece, (tx) => tx.db.step.updateManyAndReturn({ where: { id }, data: { cause } }));
+  const named = entries.find(({ key }) => key === id)?.body.text.match(OVERFLOW);
+  for (const path of new Set(named)) await lenient(ctx.files).remove(inside(folderOf(run), path));
+  if (step && step.target !== null) await mirrorJournal(ctx, run);
+}
+
 export async function reviewResult(piece: Piece, stepId: string): Promise<Next> {
   const ruling = (await refereeOf(piece.ctx)?.after(askingOf(piece), piece.memory.run, stepId)) ?? NO_RULING;
+  if (ruling.block) await withholdCopies(piece, stepId, ruling.block);
   return commit<Next>(piece, async (tx) => {
     const { memory } = piece;
     if (ruling.block || ruling.notes.length > 0) await amend(tx, piece, stepId, ruling);

@@ -2,10 +2,9 @@ import { z } from "zod";
 import type { Scope } from "@/lib/platform/ctx";
 import type { Run as RunRow, Step as StepRow } from "@/lib/platform/db/generated/client";
 import { Refusal } from "@/lib/platform/errors";
-import { LOCALES } from "@/lib/platform/i18n";
 import { type Actor, ById, type Procedure, procedure } from "@/lib/platform/operation";
 import { toUsd } from "./budgets";
-import { scrubbed, shownCause } from "./cause";
+import { scrubbed, shownCause, storedCause } from "./cause";
 import { Fault } from "./fault";
 import { type Finding, findingOf } from "./journal";
 import type { RunState } from "./run";
@@ -17,7 +16,6 @@ import { type Entry, entryOf } from "./transcript";
 /** The step of a summary that code wrote. It is stored as the unpaid kind, under a name that no tool can have. */
 export const LOCAL_STEP = "compact.local";
 
-const Cause = z.record(z.enum(LOCALES), z.string()).nullable();
 const Kind = z.enum(["model", "compaction", "vision", "probe", "tool"]);
 const State = z.enum(["started", "ok", "failed", "refused", "expired", "unknown"]);
 const StoredReceipt: z.ZodType<Receipt> = z.object({
@@ -44,7 +42,7 @@ export type Step = {
   input: string | null;
   /** The model's words, the tool's output or the error; its start, if long. */
   output: string | null;
-  /** Why it failed or a hook refused it: one line, in the user's language where Errand has the words. */
+  /** Why it failed, or a hook refused it or withheld its result: one line, in the user's language where Errand has the words. */
   cause: string | null;
   inputTokens: number;
   /** The part of its input that the provider had cached. */
@@ -82,9 +80,11 @@ export const RunFacts: z.ZodType<Pick<Run, "state" | "outcome">> = z.object({
 /** A step with no cause of its own has only what the model was told. */
 function causeShown({ config }: Scope, { locale }: Actor, row: StepRow, told: string | null): string | null {
   const { state, verdict } = row;
+  const own = storedCause(row);
   // Any other verdict has words of its own on the page.
-  if (state === "failed" ? verdict === "moved_on" : state !== "refused" || verdict !== "hook") return null;
-  const cause = Cause.parse(row.cause)?.[locale] ?? told?.replace(/^(?:Error|Refused): /, "");
+  const untold = state === "failed" ? verdict !== "moved_on" : state === "refused" && verdict === "hook";
+  if (!untold && !own?.withheld) return null;
+  const cause = own?.[locale] ?? told?.replace(/^(?:Error|Refused): /, "");
   return (cause && shownCause(cause, config.dataDir)) || null;
 }
 

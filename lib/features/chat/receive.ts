@@ -9,7 +9,6 @@ import {
   messageAt,
   messageOfRow,
 } from "@/lib/core/conversations/messages";
-import { titleFrom } from "@/lib/core/conversations/named";
 import { waits } from "@/lib/core/conversations/screening";
 import { membersOf } from "@/lib/core/outbox/digest";
 import { expansionOf } from "@/lib/features/extensions/templates/expand";
@@ -21,7 +20,6 @@ import { FileRef } from "@/lib/platform/files/types";
 import { newId } from "@/lib/platform/ids";
 import { wake } from "@/lib/platform/jobs/wake";
 import { type Actor, type Command, command, sizedText } from "@/lib/platform/operation";
-import { commandIn } from "./commands";
 import type { Incoming } from "./heard";
 import { linesMeant } from "./lines";
 import { quotedIn } from "./quotes";
@@ -121,7 +119,6 @@ export const sendMessage: Command<Sending, Message> = command(
   async (tx, user, { to, conversationId, content, replyTo, files, key = newId() }) => {
     const conversation = await inboundOnWeb(tx, user.id, to.slice("agent:".length), conversationId);
     const attached = files.map(({ path, size }) => ({ path: inside("", path), size }));
-    if (!commandIn(content)) await titleFrom(tx, conversation, content, attached);
     return messageOfRow(
       await receive(tx, user, conversation, {
         key: `web:${key}`,

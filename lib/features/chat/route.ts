@@ -1,5 +1,6 @@
 import { isOnWeb } from "@/lib/core/conversations/conversations";
 import { filesOf, say } from "@/lib/core/conversations/messages";
+import { titleFrom } from "@/lib/core/conversations/named";
 import { aboutItem } from "@/lib/features/planner/items/context";
 import { aboutReply, replaceFiles, ruleBehind } from "@/lib/features/rules/replies";
 import { isUnfunded } from "@/lib/features/tasks/needs";
@@ -83,7 +84,10 @@ export async function route(given: Heard, target: MessageRow | null): Promise<vo
   const heard = target?.screening ? withoutQuote(given) : given;
   const { tx, user, conversation, incoming, message, quoted } = heard;
   const isCommand = commandOf(incoming) !== null;
-  const meant = isCommand || incoming.trouble || target?.screening ? null : await meantBy(heard, target);
+  const isTalk = !isCommand && !incoming.trouble;
+  // Only now, so that what a hook blocks gives no title.
+  if (isTalk) await titleFrom(tx, conversation, message.text, filesOf(message));
+  const meant = !isTalk || target?.screening ? null : await meantBy(heard, target);
   // A refusal undoes what the message began, but the message is kept, and the reason is said. Plain talk has none.
   const words = await (isCommand || quoted || meant
     ? attempt(tx, () => dispatch(heard, meant))
