@@ -29,6 +29,8 @@ import { DRIVERS, type DriverName } from "../support/drivers";
 import { hands } from "../support/hands";
 import { withMemory } from "../support/memory";
 import { daily, startRules } from "../support/rules";
+import { happening } from "../support/sources";
+import { startWorkloads } from "../support/workloads";
 import { fakeModel } from "../support/world";
 
 const agentId = "assistant";
@@ -126,6 +128,35 @@ describe.each(DRIVERS)("on %s", (driver) => {
   });
 });
 
+test("a workload is triaged and works within its project, and stops with it", async () => {
+  const [w, spare] = [await startWorkloads("embedded"), await fakeModel()];
+  const provider = await w.act(createProvider, { baseUrl: spare.url, apiKey: spare.key, model: { name: spare.name } });
+  const model = { providerId: provider.id, name: spare.name };
+  const settings = { model, instructions: "Prices in yen.", tools: { allow: ["file_*"] } };
+  const { id } = await w.act(createProject, { agentId, name: "Kyoto", ...settings });
+  const { path } = await w.act(uploadFile, { agentId, name: "brief.txt", bytes: Buffer.from("WALNUT") });
+  await w.act(addProjectFile, { id, path });
+  const { id: conversationId } = await w.act(openConversation, { agentId, projectId: id });
+  const rule = await w.workload(w.source, "Look into it", { triage: {} }, { conversationId });
+  await w.act(placeConversation, { id: conversationId, projectId: null });
+
+  spare.untooled(() => say("process: real"));
+  const tries = [call("file_read", { path: BRIEF }), write(BRIEF), call("web_read", { url: w.site.url })];
+  spare.task("Look into it", ...tries, report("done", "Looked."));
+  await w.happen(happening("first"));
+  await w.hears("Looked.");
+  const last = spare.turns.at(-1);
+  expect([w.model.turns, spare.turns[0].tools]).toEqual([[], []]);
+  expect(last.messages[0].text).toContain("Prices in yen.");
+  expect(last.results.join("\n")).toMatch(/WALNUT.*read-only.*do not allow this tool/s);
+
+  await w.settled();
+  await w.act(deleteProject, { id, withContents: true });
+  await w.happen(happening("second"));
+  await w.settled();
+  expect([(await w.rule(rule)).state, (await w.tasks()).length, w.model.turns]).toEqual(["paused", 1, []]);
+});
+
 test("permissions narrow at once, and neither a change nor a move widens a run under way", async () => {
   const w = await start("embedded", { level: "full" });
   const read = call("file_read", { path: "none.txt" });
@@ -171,11 +202,19 @@ test("permissions narrow at once, and neither a change nor a move widens a run u
   const steer = await w.turn("Steer it", [call("task_update", { number: 1 })], await w.open(w.id));
   expect(steer.result).toContain("is not this project's");
 
-  await w.act(updateProject, { id: w.id, level: "read-only", tools: {} });
-  w.model.chat("Try writing", write("@project-files/a.md"), write("b.md"));
+  // A chat's folder is the whole workspace, where it also sees the project's files by their own path.
+  const stored = (await w.act(updateProject, { id: w.id, tools: {} }).then(() => w.give("brief.txt", "x"))).path;
+  w.model.chat("Try deleting", call("file_delete", { path: stored }), say("Left it."));
+  await w.tell("Try deleting", await w.open(w.id));
+  await w.answer(await w.need("approval"), 2);
+  await w.hears("Left it.");
+  expect(await w.files()).toEqual(["brief.txt"]);
+
+  await w.act(updateProject, { id: w.id, level: "read-only" });
+  w.model.chat("Try writing", write("@project-files/a.md"), write(stored), write("b.md"));
   await w.tell("Try writing", await w.open(w.id));
   await w.need("approval");
-  expect(w.results("Try writing")).toEqual([expect.stringContaining("read-only")]);
+  expect(w.results("Try writing")).toEqual(Array(2).fill(expect.stringContaining("read-only")));
 });
 
 test("a project's memories reach no request outside it", async () => {
@@ -254,6 +293,9 @@ test("a conversation's choice wins over its project's, reaches its tasks, and fa
   expect((await w.hears("has been deleted")).content).toContain(spare.name);
   const last = await w.ctx.db.run.findFirstOrThrow({ where: { kind: "chat" }, orderBy: { seq: "desc" } });
   expect(last.pins).toMatchObject({ guides: ["price-watch"] });
+  // The first retry finds the provider gone, and the second would take other models.
+  const [task] = await w.act(listTasks);
+  for (const _retry of [1, 2]) await w.act(retryTask, task).then(() => w.settled());
   expect(w.model.turns).toEqual([]);
   await w.act(updateRunOptions, { id, model, skills: [] });
   await w.act(updateRunOptions, { id, model: null, effort: null });

@@ -84,12 +84,16 @@ function argumentsOf({ arguments: text, broken }: OpenCall, { parameters }: Tool
   return parameters ? JSON.parse(text) : JSON.parse(text, (_key, value: unknown) => value ?? undefined);
 }
 
-/** One for each place that the call touches. */
-function actionsOf(tool: Tool, facts: Risk, { folders }: Standing): Action[] {
+/** One for each place that the call touches. `home` is the run's folder, in which a stored one may lie. */
+function actionsOf(tool: Tool, facts: Risk, { folders }: Standing, home: string): Action[] {
   const { effect = tool.effect, path = [], reads = [], ...risk } = facts;
   const named = { tool: tool.name, essential: tool.essential };
   const grantedAt = (place: string): string | undefined =>
-    folders.find(({ name }) => inside("", place).split("/")[0] === `@${name}`)?.name;
+    folders.find(
+      ({ name, path, stored }) =>
+        inside("", place).split("/")[0] === `@${name}` ||
+        (stored && `${home}/${inside("", place)}/`.startsWith(`${path}/`)),
+    )?.name;
   const paths = [path].flat();
   const changes = (paths.length > 0 ? paths : [""]).map(grantedAt).map((folder): Action => {
     // In a granted folder, what is deleted is the person's own and cannot be made again.
@@ -220,7 +224,7 @@ export async function judge(piece: Piece, standing: Standing, open: OpenCall, to
   const given = edit ?? argumentsOf(open, tool);
   const input = parseInput(tool.input, given);
   const risk = (await tool.assess?.(input, callOf(piece, open, standing))) ?? tool.risk?.(input) ?? {};
-  const actions = actionsOf(tool, risk, standing);
+  const actions = actionsOf(tool, risk, standing, folderOf(run));
   // What a contained call did can be seen in its folders, so nobody is ever asked whether it happened.
   const outward = actions.some(({ effect }) => effect === "outward");
   const target = outward && (!risk.contained || risk.outbound) ? (risk.target ?? "") : undefined;

@@ -4,7 +4,7 @@ import type { ModelSet } from "@/lib/core/agents/model-choice";
 import type { Pins } from "@/lib/core/runs/run";
 import type { Scope, Tx } from "@/lib/platform/ctx";
 import { Refusal } from "@/lib/platform/errors";
-import { withOptions } from "./options";
+import { StoredOptions, withOptions } from "./options";
 import { holdProject, type Project } from "./project";
 
 export type Work = { userId: string; conversationId: string; projectId?: string | null };
@@ -23,6 +23,14 @@ export async function projectOfWork(tx: Tx, work: Work): Promise<Project | null>
 /** An agent's models, with what a project chose in their place. */
 export function modelsIn(project: Project | null, models: ModelSet | null): ModelSet | null {
   return project && models ? withOptions(models, project) : models;
+}
+
+/** The same with what its conversation chose over that, as a turn there would have them now. */
+export async function modelsOfTurn(tx: Tx, work: Work, models: ModelSet | null): Promise<ModelSet | null> {
+  const usual = modelsIn(await projectOfWork(tx, work), models);
+  const where = { id: work.conversationId, userId: work.userId };
+  const found = await tx.db.conversation.findFirst({ where, select: { options: true } });
+  return usual && withOptions(usual, StoredOptions.parse(found?.options ?? {}));
 }
 
 type Where = {

@@ -8,7 +8,6 @@ import { type Hook, type RunRef, StoredPins } from "@/lib/core/runs/run";
 import { personInputs } from "@/lib/core/runs/transcript";
 import { decideVerdict } from "@/lib/core/runs/verdict";
 import { holdProject } from "@/lib/features/projects/project";
-import { modelsFor } from "@/lib/features/rules/check";
 import { CHAT } from "@/lib/features/tasks/chat-tools";
 import type { Ctx, Scope, Tx } from "@/lib/platform/ctx";
 import type { Run } from "@/lib/platform/db/generated/client";
@@ -50,10 +49,10 @@ async function objectionTo({ ctx, user, run, said }: Work): Promise<Ending | nul
 async function propose({ ctx, lease, user, run, said }: Work): Promise<Proposal[] | Ending> {
   const began = ctx.clock.now().getTime();
   const { threshold, model: own } = await memorySettings.read(ctx, user.id);
-  // With no model of its own it uses the turn's, so that the words go to no provider that they were kept from.
-  const choice = (await modelsFor(ctx, user.id, run.agentId, own ?? StoredPins.parse(run.pins).models.main))?.main;
-  const provider = choice && (await findUsable(ctx, user.id, choice.providerId));
-  if (!choice || !provider) return ENDINGS.noModel;
+  // Without a model of its own it uses the turn's, so that the words go to no provider that they were kept from.
+  const choice = own && (await findUsable(ctx, user.id, own.providerId)) ? own : StoredPins.parse(run.pins).models.main;
+  const provider = await findUsable(ctx, user.id, choice.providerId);
+  if (!provider) return ENDINGS.noModel;
   const model = providedBy(ctx, provider, choice);
   const left = (): number => began + TIME_LIMIT_MS - ctx.clock.now().getTime();
 
