@@ -1,5 +1,8 @@
 // What a call, a read or a prompt comes back with, in both protocols.
+import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
+import { parseJson } from "@/lib/adapters/channels/wire";
+import { isRecord } from "@/lib/adapters/models/schema";
 import { fault, parseReply } from "./fault";
 import { type Question, questionOf } from "./question";
 import type { Answered } from "./session";
@@ -80,6 +83,17 @@ function askingIn(result: unknown): Asking {
   };
 }
 
+/** Whether the texts say all of a structured result. Many servers wrap their text, or a list of texts, in one field. */
+function isRepeated(structured: unknown, texts: string[]): boolean {
+  if (structured === undefined || structured === null) return true;
+  const fields = isRecord(structured) ? Object.values(structured) : [];
+  const values = texts.map((text) => parseJson(text) ?? text);
+  const said: unknown[] = [texts, values, ...texts, ...values];
+  return [structured, ...(fields.length === 1 ? fields : [])].some((each) =>
+    said.some((value) => isDeepStrictEqual(value, each)),
+  );
+}
+
 function partsOf(method: string, result: unknown): { parts: Part[]; failed: boolean } {
   if (method === "resources/read") return { parts: parseReply(Read, result).contents.map(ofContents), failed: false };
   if (method === "prompts/get") {
@@ -88,12 +102,10 @@ function partsOf(method: string, result: unknown): { parts: Part[]; failed: bool
   }
   const { content, structuredContent, isError } = parseReply(Called, result);
   const parts = content.map(ofBlock);
-  const json = JSON.stringify(structuredContent);
+  const texts = content.flatMap((block) => (block.type === "text" ? block.text : []));
   // Servers are meant to repeat it as text, but many only sum it up there.
-  const repeated = parts.some(
-    (part) => "text" in part && (/^\s*[[{]/.test(part.text) || part.text.length >= (json?.length ?? 0) / 2),
-  );
-  return { parts: json && !repeated ? [...parts, { text: json }] : parts, failed: isError === true };
+  const more = isRepeated(structuredContent, texts) ? [] : [{ text: JSON.stringify(structuredContent) }];
+  return { parts: [...parts, ...more], failed: isError === true };
 }
 
 export function outcomeOf(method: string, answered: Answered): Outcome {

@@ -149,6 +149,8 @@ async function open(clock: Clock, endpoint: Endpoint, legacy: boolean, signal?: 
     limit.stop();
   }
 
+  let [out, spent] = [0, false];
+
   async function send({ method, params, schema }: Request, { seconds, signal, ask }: Sending): Promise<Answered> {
     if (ended.signal.aborted || signal?.aborted) throw Object.assign(brokeOff(), { kind: "forgotten", sent: false });
     const limit = silence(clock, seconds);
@@ -167,6 +169,7 @@ async function open(clock: Clock, endpoint: Endpoint, legacy: boolean, signal?: 
     };
     if (ask) askers.push(asker);
     const onprogress = (): void => void (asking ?? limit.restart());
+    out++;
     try {
       const result = await until<unknown>([signal, limit.signal, ended.signal], (stop) => {
         const options = { signal: stop, timeout: NO_TIMEOUT, allowInputRequired: true };
@@ -180,9 +183,11 @@ async function open(clock: Clock, endpoint: Endpoint, legacy: boolean, signal?: 
       if (error instanceof ProtocolError && cause.kind === "refused" && cause.sent && error.code !== TIMED_OUT)
         return { error: { code: error.code, message: error.message, data: error.data } };
       // The next call gets a new connection, or a new program in place of one that hangs.
-      if (cause.kind === "forgotten" || cause.kind === "silent") fail(brokeOff());
+      spent ||= cause.kind === "forgotten" || cause.kind === "silent";
       throw cause;
     } finally {
+      // Ending it sooner would leave the outcome of every other call on it unknown.
+      if (--out === 0 && spent) fail(brokeOff());
       limit.stop();
       over.abort();
       if (askers.includes(asker)) askers.splice(askers.indexOf(asker), 1);
@@ -200,7 +205,7 @@ async function open(clock: Clock, endpoint: Endpoint, legacy: boolean, signal?: 
     },
     offers: { tools: Boolean(tools), resources: Boolean(resources), prompts: Boolean(prompts) },
     changes: () => changes,
-    alive: () => !ended.signal.aborted,
+    alive: () => !ended.signal.aborted && !spent,
     send,
     close,
   };

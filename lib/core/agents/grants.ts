@@ -40,6 +40,11 @@ export async function dropGrants(tx: Tx, userId: string, where: Grantee & { kind
   await tx.db.grant.deleteMany({ where: { ...where, userId } });
 }
 
+/** Takes back every rule's standing approvals of these tools. */
+export async function dropApprovalsOf(tx: Tx, userId: string, tools: string[]): Promise<void> {
+  await tx.db.grant.deleteMany({ where: { userId, kind: "always", name: { in: tools } } });
+}
+
 export type FolderGrant = ById & { name: string; path: string; writable: boolean };
 
 export const FolderGrant: z.ZodType<FolderGrant> = z.strictObject({

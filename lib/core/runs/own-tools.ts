@@ -91,13 +91,13 @@ function ranked(tools: OwnTool[], terms: string[]): OwnTool[] {
 /** `found` are to be loaded and `others` only shown. `named` says that the query named them or their family. */
 type OwnMatch = { found: OwnTool[]; others: OwnTool[]; named: boolean };
 
-function matchOwn(tools: OwnTool[], families: Family[], typed: string): OwnMatch {
-  const query = typed.normalize("NFKC").toLowerCase();
+const namesOf = ({ prefix, name }: Family): string[] => [prefix.split("_").at(-2) ?? "", name.toLowerCase()];
+
+function matchOwn(tools: OwnTool[], families: Family[], query: string): OwnMatch {
   const words: string[] = query.match(/[a-z0-9_]+/g) ?? [];
   const exact = tools.filter(({ name }) => words.includes(name)).slice(0, MOST_LOADED);
   if (exact.length > 0) return { found: exact, others: [], named: true };
 
-  const namesOf = ({ prefix, name }: Family): string[] => [prefix.split("_").at(-2) ?? "", name.toLowerCase()];
   const parts = query.split(/[\s_*,.:()]+/);
   const meant = families.filter((family) => namesOf(family).some((name) => parts.includes(name)));
   const within = tools.filter(({ name }) => meant.some(({ prefix }) => name.startsWith(prefix)));
@@ -109,16 +109,30 @@ function matchOwn(tools: OwnTool[], families: Family[], typed: string): OwnMatch
   return within.length > MOST_FOUND ? { found: [], others: within, named } : { found: within, others: [], named };
 }
 
-/** With `onlyNamed` the query was for something else, and its words must not bring in text from outside. */
-export async function searchOwn(scope: Scope, run: ActiveRun, query: string, onlyNamed: boolean): Promise<OwnMatch> {
+/**
+ * `builtIn` are Errand's own tools and guides that the query names. Such a query must not bring in text from outside
+ * by its other words, nor by a family that shares their name, as a server "memory" does. Those are its `namesakes`.
+ */
+export async function searchOwn(
+  scope: Scope,
+  run: ActiveRun,
+  typed: string,
+  builtIn: string[],
+): Promise<OwnMatch & { namesakes: Family[] }> {
   const { families = [], lists } = run.pins;
+  const query = typed
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[a-z0-9_]+/g, (word) => (builtIn.includes(word) ? "" : word));
   const all = families.length > 0 ? await listOwn(scope, run.userId) : [];
   const match = matchOwn(
     all.filter(({ name }) => inRun(run, name) && allows(lists, name)),
     families,
     query,
   );
-  return onlyNamed && !match.named ? { ...match, found: [], others: [] } : match;
+  if (builtIn.length === 0 || match.named) return { ...match, namesakes: [] };
+  const namesakes = families.filter((family) => namesOf(family).some((name) => builtIn.includes(name)));
+  return { ...match, found: [], others: [], namesakes };
 }
 
 export function describeMatch({ found, others }: OwnMatch): string[] {

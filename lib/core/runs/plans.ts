@@ -25,6 +25,7 @@ export type Layout = {
   images: string[];
   system: number;
   tools: number;
+  window: number;
   /** What the window leaves for history. */
   room: number;
   /** History past this is compacted. */
@@ -41,14 +42,14 @@ export function layoutOf(
   const shown = visible(entries, compacted, kind.keepsFirstInput);
   const sees = !tally.blind && (model.spec.vision ?? !run.pins.models.vision);
   const system = estimateTokens(run.pins.system);
-  const tools = listedTools(scope, memory).tokens;
   const window = Math.min(model.contextTokens, tally.window ?? Infinity);
+  const tools = listedTools(scope, memory, window).tokens;
   const room = roomFor(window, system + tools, model.spec.maxOutputTokens);
   const history = Math.min(room, kind.historyTokens ?? Infinity);
-  return { shown, sees, images: sees ? newestImages(run, shown) : [], system, tools, room, history };
+  return { shown, sees, images: sees ? newestImages(run, shown) : [], system, tools, window, room, history };
 }
 
-function answerPlan(piece: Piece, model: ProvidedModel, { shown, images, system, tools, room }: Layout): Plan {
+function answerPlan(piece: Piece, model: ProvidedModel, { shown, images, system, tools, window, room }: Layout): Plan {
   const cap = fairCap(
     shown.map(({ tokens }) => tokens),
     room,
@@ -59,7 +60,7 @@ function answerPlan(piece: Piece, model: ProvidedModel, { shown, images, system,
     inputTokens: system + tools + Math.min(tokensOf(shown), room) + images.length * IMAGE_TOKENS,
     request: async () => ({
       system: piece.memory.run.pins.system,
-      tools: listedTools(piece.ctx, piece.memory).specs,
+      tools: listedTools(piece.ctx, piece.memory, window).specs,
       turns: await turnsOf(piece, shown, cap, images),
     }),
     async settle(tx, id, { text, calls, opaque, truncated }, files) {

@@ -6,7 +6,6 @@ import type { Ctx, Scope } from "@/lib/platform/ctx";
 import { type Actor, NoInput, type Procedure, procedure } from "@/lib/platform/operation";
 import { describeMatch, familyNames, listOwn, ownTools, searchOwn } from "./own-tools";
 import type { ActiveRun, Pins } from "./run";
-import type { Tally } from "./tally";
 import { type Briefing, defineTool, type Guide, type Tool } from "./tool";
 import type { Effect, Permissions } from "./verdict";
 
@@ -101,8 +100,8 @@ export function loadedAtStart(thread: { loaded: string[] }, { pins }: ActiveRun)
 const OWN_TOKENS = 16_000;
 
 /** The newest that fit a quarter of the context. Nothing limits the size of another program's tools but this. */
-function fitting(own: Tool[], { pins }: ActiveRun, window?: number | null): Tool[] {
-  let room = Math.min(OWN_TOKENS, (window ?? pins.models.main.contextTokens ?? Infinity) / 4);
+function fitting(own: Tool[], window: number): Tool[] {
+  let room = Math.min(OWN_TOKENS, window / 4);
   return own
     .toReversed()
     .filter((tool, index) => {
@@ -112,14 +111,15 @@ function fitting(own: Tool[], { pins }: ActiveRun, window?: number | null): Tool
     .reverse();
 }
 
-/** The tools that the next request lists. `own` are the `ownTools` among those loaded. */
+/** The tools that the next request lists. `own` are the `ownTools` among those loaded, and `window` the context. */
 export function listedTools(
   scope: Scope,
-  { run, loaded, own = [], tally }: { run: ActiveRun; loaded: string[]; own?: Tool[]; tally?: Pick<Tally, "window"> },
+  { run, loaded, own = [] }: { run: ActiveRun; loaded: string[]; own?: Tool[] },
+  window: number,
 ): { specs: ToolSpec[]; tokens: number } {
   const listed = pinnedTools(scope, run)
     .filter(({ name, onDemand, unlisted }) => !(unlisted || onDemand?.includes(run.kind)) || loaded.includes(name))
-    .concat(fitting(own, run, tally?.window))
+    .concat(fitting(own, window))
     .filter((tool) => offered(run.pins, tool))
     .map(specOf);
   return { specs: listed.map(({ spec }) => spec), tokens: listed.reduce((sum, { tokens }) => sum + tokens, 0) };
@@ -150,11 +150,13 @@ export const toolSearch: Tool = defineTool({
     const tools = pinned.filter((tool) => tool.onDemand?.includes(run.kind) && offered(run.pins, tool));
     const all = [...tools, ...guidesFor(ctx, run.pins, pinned)];
     const isNamed = ({ name }: { name: string }): boolean => wordsOf(query).includes(name);
-    const own = await searchOwn(ctx, run, query, all.some(isNamed));
+    const named = [...all, ...pinned].filter(isNamed).map(({ name }) => name);
+    const own = await searchOwn(ctx, run, query, named);
     const found = matching(all, query).filter((item) => !own.named || isNamed(item));
+    const pointTo = (families = run.pins.families): string[] =>
+      familyNames({ ...run.pins, families }).map((name) => `${name}: search for this to list its tools.`);
     if (found.length + own.found.length + own.others.length === 0) {
-      const families = familyNames(run.pins).map((name) => `${name}: search for this to list its tools.`);
-      const lines = [...all.map(({ name, description }) => `${name}: ${description}`), ...families];
+      const lines = [...all.map(({ name, description }) => `${name}: ${description}`), ...pointTo()];
       return `Nothing matches. There are:\n${lines.join("\n")}`;
     }
     const briefed = async (tool: Tool): Promise<string | undefined> => (await tool.briefing?.(ctx, user))?.(run.pins);
@@ -166,7 +168,7 @@ export const toolSearch: Tool = defineTool({
     const briefings = new Set(await Promise.all((await ownTools(ctx, run, names)).map(briefed)));
     const outside = [...describeMatch(own), ...briefings].filter(Boolean);
     return {
-      text: [...texts, ...outside].join("\n\n"),
+      text: [...texts, ...pointTo(own.namesakes), ...outside].join("\n\n"),
       loads: [...found.flatMap((item) => ("text" in item ? (item.loads ?? []) : item.name)), ...names],
       tainting: outside.length > 0,
     };

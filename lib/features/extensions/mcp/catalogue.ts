@@ -2,6 +2,7 @@
 import { parseJson } from "@/lib/adapters/channels/wire";
 import { digestOf, type Listing, listPrompts, listTools, type Prompt } from "@/lib/adapters/mcp/listing";
 import type { Session } from "@/lib/adapters/mcp/session";
+import { dropApprovalsOf } from "@/lib/core/agents/grants";
 import type { Ctx, Tx } from "@/lib/platform/ctx";
 import type { McpTool as ToolRow } from "@/lib/platform/db/generated/client";
 import { transact } from "@/lib/platform/db/transact";
@@ -53,7 +54,7 @@ function foundIn({ tools }: Listing, prompts: Prompt[], resources: boolean, reda
   ];
 }
 
-/** A tool keeps its name for as long as it is listed, and its mark for as long as it is the same. */
+/** A tool keeps its name for as long as it is listed, and its mark and standing approvals while it is the same. */
 async function storeTools(tx: Tx, { id: serverId, userId, slug }: ServerRow, found: Found[]): Promise<void> {
   const select = { name: true, kind: true, remoteName: true, digest: true, mark: true };
   const rows = await tx.db.mcpTool.findMany({ where: { userId, serverId }, select });
@@ -73,7 +74,10 @@ async function storeTools(tx: Tx, { id: serverId, userId, slug }: ServerRow, fou
   });
   const outdated = rows.map(({ name }) => name).filter((name) => !unchanged.has(name));
   if (outdated.length > 0) await tx.db.mcpTool.deleteMany({ where: { userId, name: { in: outdated } } });
-  if (data.length > 0) await tx.db.mcpTool.createMany({ data, skipDuplicates: true });
+  if (data.length === 0) return;
+  await tx.db.mcpTool.createMany({ data, skipDuplicates: true });
+  const names = data.map(({ name }) => name);
+  await dropApprovalsOf(tx, userId, names);
 }
 
 const readings = new WeakMap<Session, { at: number; changes: number }>();

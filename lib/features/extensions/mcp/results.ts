@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import type { Part } from "@/lib/adapters/mcp/result";
 import { OUTPUTS } from "@/lib/core/runs/request";
 import type { ToolCall, ToolResult } from "@/lib/core/runs/tool";
+import { LARGEST_IMAGE } from "@/lib/features/workspace/limits";
 import { isRefusal, isStoreFailure } from "@/lib/platform/errors";
 import { inside } from "@/lib/platform/files/paths";
 import { imageMimeOf, isImage, mimeOf } from "@/lib/platform/files/types";
@@ -49,6 +50,7 @@ export async function resultOf(
 ): Promise<ToolResult> {
   const lines: string[] = [];
   const paths: string[] = [];
+  const images: string[] = [];
   for (const part of parts) {
     const text = textOf(part);
     if (text !== null || "text" in part) lines.push(text ?? "");
@@ -58,6 +60,7 @@ export async function resultOf(
       try {
         await ctx.files.write(inside(folder, path), part.bytes);
         paths.push(path);
+        if (isImage(path) && part.bytes.length <= LARGEST_IMAGE) images.push(path);
         lines.push(`[Saved as ${path}, ${part.bytes.length} bytes]`);
       } catch (error) {
         // The call has worked, whatever becomes of its file.
@@ -66,7 +69,6 @@ export async function resultOf(
       }
     }
   }
-  const images = paths.filter(isImage);
   return {
     text: redact(lines.join("\n")).trim() || "(No output.)",
     untrusted: true,

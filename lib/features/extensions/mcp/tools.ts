@@ -39,9 +39,9 @@ function briefingOf({ server }: Row): Tool["briefing"] {
 }
 
 /** The tools were read again on connecting, and the verdict was on the one that was stored before. */
-async function requireSame({ ctx, user }: ToolCall, row: Row): Promise<void> {
+async function requireSame({ ctx, user, run }: ToolCall, row: Row): Promise<void> {
   const where = { userId: user.id, name: row.name, serverId: row.serverId, remoteName: row.remoteName };
-  const now = await ctx.db.mcpTool.findFirst({ where, select: { mark: true } });
+  const now = await ctx.db.mcpTool.findFirst({ where, select: { mark: true, digest: true } });
   if (!now)
     throw new Refusal(
       "not_found",
@@ -53,6 +53,12 @@ async function requireSame({ ctx, user }: ToolCall, row: Row): Promise<void> {
       "conflict",
       "Not run: this tool has changed, and no longer counts as read-only. If you still need it, call it again.",
       "没有运行：这个工具有了变化，不再算作只读。",
+    );
+  if (run.pins.unattended && now.digest !== row.digest)
+    throw new Refusal(
+      "conflict",
+      "Not run: this tool has changed, and no earlier approval holds for it. If you still need it, call it again.",
+      "没有运行：这个工具有了变化，之前的批准不再有效。",
     );
 }
 

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { questionOf } from "@/lib/adapters/mcp/question";
+import { outcomeOf } from "@/lib/adapters/mcp/result";
 import { connectionOf, Given, pasted, whereOf } from "@/lib/features/extensions/mcp/connection";
 import { nameFor, slugFor, toolName } from "@/lib/features/extensions/mcp/names";
 import { argumentsFor, parametersOf } from "@/lib/features/extensions/mcp/parameters";
@@ -127,6 +128,19 @@ test("any schema becomes a small one that is well formed", () => {
     required: ["due"],
   });
   expect(argumentsFor(parameters, { due: null, note: null })).toEqual({ due: null });
+});
+
+test.each([
+  [['{ "id": 7 }'], { id: 7 }, false],
+  [["Some words"], { result: "Some words" }, false],
+  [['{"id": 7}', '{"id": 8}'], { result: [{ id: 7 }, { id: 8 }] }, false],
+  [["Created the issue."], { id: 7 }, true],
+  [["[OK] Found 2"], { rows: ["the first row", "the second row"] }, true],
+  [[], { id: 7 }, true],
+])("beside the texts %j, the structured result %j is added: %s", (texts, structuredContent, added) => {
+  const content = [{ type: "resource_link", uri: "db://7" }, ...texts.map((text) => ({ type: "text", text }))];
+  const { parts } = outcomeOf("tools/call", { result: { content, structuredContent } }) as { parts: object[] };
+  expect(parts.slice(content.length)).toEqual(added ? [{ text: JSON.stringify(structuredContent) }] : []);
 });
 
 const form = (properties: object, required: string[] = []) =>
