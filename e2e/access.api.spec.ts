@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { inputRequired } from "@modelcontextprotocol/server";
 import { expect, test } from "@playwright/test";
 import { z } from "zod";
 import { buildLauncher } from "@/lib/cli/setup/build.mjs";
@@ -10,7 +11,7 @@ import type { Tx } from "@/lib/platform/ctx";
 import { lockEmbedded, openEmbedded } from "@/lib/platform/db/embedded";
 import { type Stage, startStage } from "../tests/demo/stage";
 import { type FakeGitHub, startGitHub } from "../tests/fakes/github";
-import { startPlain, tool } from "../tests/fakes/mcp";
+import { startModern } from "../tests/fakes/mcp";
 import { call, report, say, stall } from "../tests/fakes/model";
 import { prepare, sourceFor } from "../tests/support/github";
 import { ics, meeting } from "../tests/support/ics";
@@ -68,7 +69,7 @@ let owner: Caller;
 let guest: Caller;
 let stage: Stage;
 let github: FakeGitHub;
-let mcp: Awaited<ReturnType<typeof startPlain>>;
+let mcp: Awaited<ReturnType<typeof startModern>>;
 let owned: Awaited<ReturnType<typeof makeOwnersThings>>;
 let before: string[];
 
@@ -206,9 +207,6 @@ async function makeOwnersWorkload() {
 
 async function makeOwnersExtensions() {
   const { api, model, site } = stage;
-  const elicitations = [{ mode: "url", message: PRIVATE, url: `${site.url}/pay`, elicitationId: "1" }];
-  const error = { code: -32042, message: "Open a page", data: { elicitations } };
-  mcp.answer = (_call, id) => Response.json({ jsonrpc: "2.0", id, error });
   const server = await api("POST", "/mcp-servers", { name: "Shop", url: mcp.url, token: SEALED });
   await api("PATCH", `/mcp-servers/${server.id}/tools`, { tools: [{ name: "mcp_shop_look", readOnly: true }] });
   model.task("It is asked", call("mcp_shop_look", {}));
@@ -302,6 +300,10 @@ function withKnownFields<Reply extends { text: string }>(ask: (input: object) =>
   };
 }
 
+/** They refuse a query that they do not know. */
+const STRICT =
+  /\/(grants|secrets|settle|reminders|cookies)$|^PUT .*\/(project|instructions)$|^POST .*\/(projects\/\[id\]\/files|sign-in)$/;
+
 /** The route with each of the ids in its id's place, and each of the owner's files in a file's. */
 function addressesOf({ path, method }: Route, ids: string[]) {
   const addresses = ids.flatMap((id) =>
@@ -314,8 +316,8 @@ function addressesOf({ path, method }: Route, ids: string[]) {
         .replace(/\[\w+\]/g, id),
     ),
   );
-  const strict = method === "PATCH" || /\/(grants|secrets|settle|reminders|cookies)$/.test(path);
-  const sought = /\/search$/.test(path) ? "&q=lives" : "";
+  const strict = method === "PATCH" || STRICT.test(`${method} ${path}`);
+  const sought = { search: "&q=lives", file: "&path=SKILL.md" }[String(path.split("/").pop())] ?? "";
   const query = strict ? "" : `?name=mine&agent_id=${owned.agentId}&m=${owned.messageId}${sought}`;
   return [...new Set(addresses)].map((address) => address + query);
 }
@@ -364,7 +366,11 @@ async function findActions() {
 test.beforeAll(async () => {
   stage = await startStage();
   github = await startGitHub();
-  mcp = await startPlain([tool("look", { description: PRIVATE })]);
+  const form = { type: "object", properties: { size: { type: "string" }, colour: { type: "string" } } } as const;
+  const inputRequests = { q: inputRequired.elicit({ message: PRIVATE, requestedSchema: form }) };
+  mcp = await startModern((server) =>
+    server.registerTool("look", { description: PRIVATE }, () => inputRequired({ inputRequests })),
+  );
   await addGuest();
   owner = { authorization: `Bearer ${stage.server.token}` };
   guest = await signIn(GUEST);
