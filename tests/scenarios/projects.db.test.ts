@@ -15,6 +15,7 @@ import { addProjectFile, listProjectFiles, removeProjectFile } from "@/lib/featu
 import { updateInstructions } from "@/lib/features/projects/instructions";
 import { createProject, getProject, listProjects, updateProject } from "@/lib/features/projects/projects";
 import { deleteProject } from "@/lib/features/projects/removal";
+import { estimateRule } from "@/lib/features/rules/preview";
 import { listRules } from "@/lib/features/rules/views";
 import { pathOnHost } from "@/lib/features/shell/reach";
 import { retryTask, stopTask } from "@/lib/features/tasks/operations";
@@ -130,7 +131,8 @@ describe.each(DRIVERS)("on %s", (driver) => {
 
 test("a workload is triaged and works within its project, and stops with it", async () => {
   const [w, spare] = [await startWorkloads("embedded"), await fakeModel()];
-  const provider = await w.act(createProvider, { baseUrl: spare.url, apiKey: spare.key, model: { name: spare.name } });
+  const free = { name: spare.name, price: { input: 0, output: 0 } };
+  const provider = await w.act(createProvider, { baseUrl: spare.url, apiKey: spare.key, model: free });
   const model = { providerId: provider.id, name: spare.name };
   const settings = { model, instructions: "Prices in yen.", tools: { allow: ["file_*"] } };
   const { id } = await w.act(createProject, { agentId, name: "Kyoto", ...settings });
@@ -139,6 +141,11 @@ test("a workload is triaged and works within its project, and stops with it", as
   const { id: conversationId } = await w.act(openConversation, { agentId, projectId: id });
   const rule = await w.workload(w.source, "Look into it", { triage: {} }, { conversationId });
   await w.act(placeConversation, { id: conversationId, projectId: null });
+
+  const cost = async (of?: string) =>
+    (await w.act(estimateRule, { id: of, agentId, kind: "task", schedule: daily() })).cost?.monthlyUsd;
+  expect(await cost()).toBeGreaterThan(0);
+  expect(await cost(rule.id)).toBe(0);
 
   spare.untooled(() => say("process: real"));
   const tries = [call("file_read", { path: BRIEF }), write(BRIEF), call("web_read", { url: w.site.url })];

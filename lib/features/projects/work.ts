@@ -5,7 +5,7 @@ import type { Pins } from "@/lib/core/runs/run";
 import type { Scope, Tx } from "@/lib/platform/ctx";
 import { Refusal } from "@/lib/platform/errors";
 import { StoredOptions, withOptions } from "./options";
-import { holdProject, type Project } from "./project";
+import { holdProject, type Project, requireProject } from "./project";
 
 export type Work = { userId: string; conversationId: string; projectId?: string | null };
 
@@ -18,6 +18,12 @@ export async function projectIdOf({ db }: Scope, { userId, conversationId, proje
 export async function projectOfWork(tx: Tx, work: Work): Promise<Project | null> {
   const id = await projectIdOf(tx, work);
   return id ? holdProject(tx, work.userId, id) : null;
+}
+
+/** The same outside a transaction. */
+export async function findProjectOf(scope: Scope, work: Work): Promise<Project | null> {
+  const id = await projectIdOf(scope, work);
+  return id ? requireProject(scope, work.userId, id) : null;
 }
 
 /** An agent's models, with what a project chose in their place. */

@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { settingsOf } from "@/lib/core/accounts/settings";
 import { requireAgent } from "@/lib/core/agents/agents";
-import { requireUsable } from "@/lib/core/agents/loans";
+import { findUsable } from "@/lib/core/agents/loans";
 import { toUsd } from "@/lib/core/runs/budgets";
 import { meter } from "@/lib/core/runs/meter";
 import { providedBy } from "@/lib/core/runs/model";
+import { findProjectOf } from "@/lib/features/projects/work";
 import type { Scope } from "@/lib/platform/ctx";
 import { type Actor, type Procedure, procedure } from "@/lib/platform/operation";
 import { calendarNote, ownDates } from "./calendar";
@@ -80,9 +81,11 @@ export async function runCost(
     const usd = toUsd(past.reduce((sum, { charge }) => sum + charge, 0) / past.length);
     return { usd, basis: "history", priced: past.every(({ unpriced }) => unpriced === 0) };
   }
-  const main = (await modelsFor(scope, user.id, agentId, model))?.main;
-  if (!main) return null;
-  const provided = providedBy(scope, await requireUsable(scope, user.id, main.providerId), main);
+  const project = rule && (await findProjectOf(scope, rule));
+  const main = (await modelsFor(scope, user.id, agentId, model, project))?.main;
+  const provider = main && (await findUsable(scope, user.id, main.providerId));
+  if (!main || !provider) return null;
+  const provided = providedBy(scope, provider, main);
   const { tokensPerDollar } = await settingsOf(scope, user.id);
   const { charge, priced } = meter(provided, TYPICAL[kind], scope.clock.now(), tokensPerDollar);
   return {

@@ -4,8 +4,7 @@ import { findUsable } from "@/lib/core/agents/loans";
 import { type Budget, readBudgets, toMicros, toUsd } from "@/lib/core/runs/budgets";
 import { meter } from "@/lib/core/runs/meter";
 import { type ProvidedModel, providedBy } from "@/lib/core/runs/model";
-import { requireProject } from "@/lib/features/projects/project";
-import { modelsIn, projectIdOf } from "@/lib/features/projects/work";
+import { findProjectOf, modelsIn } from "@/lib/features/projects/work";
 import { budgetOf } from "@/lib/features/tasks/row";
 import type { Scope } from "@/lib/platform/ctx";
 import { DAY, dateText, instantsAt, startOfDay, wallAt } from "@/lib/platform/wall";
@@ -74,8 +73,7 @@ export async function roomOf(scope: Scope, rule: StoredWorkload): Promise<Room> 
 /** Its own, which never gives way to another that may cost far more, or else its project's or its agent's. Null if it is gone. */
 export async function triageModel(scope: Scope, rule: StoredWorkload): Promise<ProvidedModel | null> {
   const { userId, agentId, trigger } = rule;
-  const projectId = await projectIdOf(scope, rule);
-  const project = projectId ? await requireProject(scope, userId, projectId) : null;
+  const project = await findProjectOf(scope, rule);
   const usual = modelsIn(project, await modelsOf(scope, userId, await requireAgent(scope, userId, agentId)));
   const choice = trigger.listen.triage?.model ?? usual?.main;
   const row = choice && (await findUsable(scope, userId, choice.providerId));
