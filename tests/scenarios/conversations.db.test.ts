@@ -270,7 +270,11 @@ test("a chat app's message is branched to the web, and a long row of reminders h
   const { conversationId: id, branchable } = await w.act(getMessagesAround, { id: messageId });
   const branch = await w.act(branchConversation, { id, messageId });
   const timeline = (count?: number) => w.act(getTimeline, { agentId, conversationId: branch.id, count });
-  expect([branchable, branch.channel]).toEqual([true, "web"]);
+  expect([branchable, branch.channel, (await timeline()).origin]).toEqual([
+    true,
+    "web",
+    { messageId, title: "Telegram" },
+  ]);
   expect((await timeline()).items).toMatchObject([{ text: "About LYCHEE /enter?token=…" }, { text: "Sweet." }]);
   async function seenIn({ id: conversationId }: Ref, text: string) {
     w.model.chat(text, say(`Re ${text}`));

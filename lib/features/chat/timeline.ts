@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { requireAgent } from "@/lib/core/agents/agents";
-import { findWebConversation, isNamed, requireConversation } from "@/lib/core/conversations/conversations";
+import { adapterOf } from "@/lib/core/conversations/channels";
+import { findWebConversation, isNamed, isOnWeb, requireConversation } from "@/lib/core/conversations/conversations";
 import { filesOf, INBOUND, recentMessages } from "@/lib/core/conversations/messages";
 import { sideOf } from "@/lib/core/conversations/named";
 import { Screening } from "@/lib/core/conversations/screening";
@@ -152,11 +153,21 @@ function inOrder(items: TimelineItem[]): TimelineItem[] {
 const Extent = z.object({ count: z.coerce.number().int().min(1).default(40), reach: z.string().max(100).optional() });
 type Extent = z.infer<typeof Extent>;
 
-async function originOf(scope: Scope, { id, userId, branchedAtId }: Conversation): Promise<Timeline["origin"]> {
+async function originOf(
+  scope: Scope,
+  user: Actor,
+  { id, userId, branchedAtId }: Conversation,
+): Promise<Timeline["origin"]> {
   if (!branchedAtId) return null;
   const where = { id: branchedAtId, userId, conversationId: { not: id } };
-  const found = await scope.db.message.findFirst({ where, select: { conversation: { select: { title: true } } } });
-  return found && { messageId: branchedAtId, title: found.conversation.title };
+  const found = await scope.db.message.findFirst({
+    where,
+    select: { conversation: { include: { channel: { select: { kind: true } } } } },
+  });
+  if (!found) return null;
+  const from = found.conversation;
+  const title = isOnWeb(from) ? from.title : adapterOf(scope, from.channel.kind).name[user.locale];
+  return { messageId: branchedAtId, title };
 }
 
 const UNUSED: Omit<Timeline, "agent"> = {
@@ -192,7 +203,7 @@ async function timelineOf(
     conversationId,
     sideId: (await sideOf(scope, conversationId))?.id ?? null,
     sideOfId: conversation.sideOfId,
-    origin: await originOf(scope, conversation),
+    origin: await originOf(scope, user, conversation),
     unreadId: last && last.class !== INBOUND && last.seq > conversation.shownSeq ? last.id : null,
     items: inOrder([...messages, ...runs.flatMap(stepItems).filter(({ createdAt }) => createdAt >= from)]),
     hasMore: rows.length > wanted && wanted < MOST_MESSAGES,
