@@ -2,6 +2,8 @@ import type { Locator, Page, Route } from "@playwright/test";
 import { call, gate, report, say, stall } from "../tests/fakes/model";
 import { expect, expectAccessible, test } from "./support";
 
+const BRISK = { intervals: [50] };
+
 const button = (within: Page | Locator, name: string) => within.getByRole("button", { name, exact: true });
 const boxIn = (within: Page | Locator) => within.getByRole("textbox", { name: "Message", includeHidden: true });
 
@@ -70,7 +72,12 @@ test("a side chat keeps its draft and its run until it is closed", async ({ page
   await expect(button(side, "Remove rain.csv")).toBeVisible();
   await button(side, "Fold away").click();
   thinking.open();
-  await button(page, "Side chat").click();
+  // As a notification's link does.
+  const usual = await stage.api("POST", "/conversations", { agentId: agent.id, name: "default" });
+  const { id } = await stage.api("POST", `/conversations/${usual.id}/side`, {});
+  await page.goto(`/chat/${agent.id}?c=${id}`);
+  await expect(side).toBeVisible();
+  await expect(page).not.toHaveURL(/side=/);
   await expect(side.getByRole("log")).toContainText("About 20 degrees.");
   expect(stage.model.turnsOf("how warm")[0]?.text).toContain("A fine month.");
 
@@ -100,7 +107,7 @@ test("a reply is added to in mid-run, and what a stopped one had written stays",
   await page.getByRole("option", { name: "Four lines" }).click();
   await expect(boxIn(page)).toHaveValue("/写诗 ");
   await send(boxIn(page), "/写诗 spring");
-  await expect.poll(() => stage.model.turnsOf("a poem").length).toBe(1);
+  await expect.poll(() => stage.model.turnsOf("a poem").length, BRISK).toBe(1);
   await expect(boxIn(page)).toHaveAttribute("placeholder", "Add to this reply…");
   await send(boxIn(page), "about tea");
   await expect(page.getByRole("log").getByRole("article")).toHaveCount(2);
@@ -111,12 +118,18 @@ test("a reply is added to in mid-run, and what a stopped one had written stays",
   await expect(page.getByRole("article")).toHaveText([/spring/, /about tea/, /^Leaves unfold/, /^Stopped/]);
   await expect(button(page, "Stop")).toHaveCount(0);
   await expect(boxIn(page)).toHaveValue("Kept");
+
+  stage.site.pages["/slow"] = () => undefined;
+  const hook = await stage.api("POST", "/hooks", { name: "Slow", points: ["message"], url: `${stage.site.url}/slow` });
+  await send(boxIn(page), "held back");
+  await button(page, "Stop").click();
+  await expect(page.getByText("Stopped before the agent read it")).toBeVisible();
+  await stage.api("DELETE", `/hooks/${hook.id}`);
 });
 
 test("drafts belong to one conversation and one user, and the palette goes between them", async ({
   page,
   stage,
-
   isMobile,
 }) => {
   const { id } = await stage.api("POST", "/conversations", { agentId: "assistant", name: "京都 trip" });
@@ -129,7 +142,7 @@ test("drafts belong to one conversation and one user, and the palette goes betwe
     if (isMobile) await palette.getByRole("option").filter({ hasNotText: "Search everything" }).first().tap();
     else await page.keyboard.press("Enter");
   }
-  await page.goto("/tasks");
+  await page.goto("/api/v1/agents");
   await page.evaluate(() => localStorage.setItem("errand.draft.assistant", '{"text":"Mine","files":[],"quote":null}'));
   await page.goto("/chat/assistant");
   await expect(boxIn(page)).toHaveValue("Mine");
@@ -141,7 +154,7 @@ test("drafts belong to one conversation and one user, and the palette goes betwe
   await expect(page).toHaveURL(`/chat/assistant?c=${id}`);
   await expect(boxIn(page)).toHaveValue("");
   await (await upload).fallback();
-  await expect.poll(() => page.evaluate(() => JSON.stringify(localStorage))).toContain("late.csv");
+  await expect.poll(() => page.evaluate(() => JSON.stringify(localStorage)), BRISK).toContain("late.csv");
   await expect(page.getByText("late.csv")).toHaveCount(0);
   await go("garden");
   await expect(page).toHaveURL(`/projects/${project.id}`);
@@ -184,7 +197,7 @@ test("the inbox is worked through by keys, and none approves by accident", async
   for (const [title, script] of Object.entries({ Hotel: asking, Order: ordering, Dinner: asking })) {
     stage.model.task(title, ...script, report("done", "Done."));
     const { id } = await stage.api("POST", "/tasks", { agentId: agent.id, title, goal: title });
-    await expect.poll(async () => JSON.stringify(await stage.api("GET", "/needs"))).toContain(id);
+    await expect.poll(async () => JSON.stringify(await stage.api("GET", "/needs")), BRISK).toContain(id);
   }
   const [hotel, order, dinner] = ["Hotel", "Order", "Dinner"].map((name) => page.getByRole("listitem", { name }));
   const press = async (...keys: string[]) => {
@@ -221,7 +234,8 @@ test("the inbox is worked through by keys, and none approves by accident", async
   await expect(dinner).toContainText("You answered: jk 1?");
   await expect(order).toBeFocused();
   await expect(order).toBeInViewport();
-  expect(stage.site.visits).toEqual([]);
+  const orders = () => stage.site.visits.filter(({ url }) => url.pathname === "/order");
+  expect(orders()).toEqual([]);
 
   await page.route("**/needs", (route) => route.abort(), { times: 1 });
   await press("ArrowRight", "Enter");
@@ -229,7 +243,7 @@ test("the inbox is worked through by keys, and none approves by accident", async
   await press("ArrowRight", "Enter");
   await expect(order.getByRole("status")).toContainText("Approved");
   await expect(order).toBeFocused();
-  await expect.poll(() => stage.site.visits.length).toBe(1);
+  await expect.poll(() => orders().length, BRISK).toBe(1);
   await press("o");
   await expect(page).toHaveURL(/\/tasks\/\w+/);
 });

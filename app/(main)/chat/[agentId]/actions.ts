@@ -9,6 +9,6 @@ export async function sendMessageAction(input: Parameters<typeof sendMessage.run
   return act(sendMessage, input);
 }
 
-export async function stopReplyAction(input: { id: string; runId: string }): Promise<ActionResult<unknown>> {
+export async function stopReplyAction(input: { id: string; runId?: string }): Promise<ActionResult<unknown>> {
   return act(stopReply, input);
 }

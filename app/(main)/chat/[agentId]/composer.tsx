@@ -40,7 +40,7 @@ type Props = {
   /** The most characters that a message may have. */
   longest: number;
   templates: Slash[];
-  /** The turn at work, which a message adds to. */
+  /** What Stop would stop. */
   working: Working | null;
   /** In a side chat, which does not take the focus when the page opens. */
   side?: boolean;
@@ -139,7 +139,7 @@ export function Composer({ agentId, holder, longest, templates, working, side, t
           ref={area}
           rows={1}
           aria-label={t("label")}
-          placeholder={working ? workbench("adding") : side ? workbench("side.placeholder") : t("placeholder")}
+          placeholder={working?.runId ? workbench("adding") : side ? workbench("side.placeholder") : t("placeholder")}
           value={text}
           onChange={({ target }) => change({ text: target.value })}
           onKeyDown={pressed}

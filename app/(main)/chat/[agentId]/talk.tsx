@@ -26,6 +26,7 @@ import { Turn } from "./turn";
 import { useScroll } from "./use-scroll";
 import { useSending } from "./use-sending";
 import { useShown } from "./use-shown";
+import { workingOf } from "./use-stop";
 
 /** What the main conversation and its side chat have in common. */
 export type Setting = {
@@ -206,7 +207,7 @@ export function Talk(props: Props): ReactNode {
         <Composer
           ref={composer}
           agentId={agent.id}
-          working={turn}
+          working={workingOf(timeline)}
           onSend={send}
           {...{ holder, longest, templates, side }}
           tools={

@@ -1,8 +1,15 @@
 import { useState } from "react";
 import { useAction } from "@/app/_ui/use-action";
+import type { Timeline } from "@/lib/features/chat/timeline";
 import { stopReplyAction } from "./actions";
 
-export type Working = { conversationId: string; runId: string };
+/** With no `runId`, a message waits for a hook. */
+export type Working = { conversationId: string; runId?: string };
+
+export function workingOf({ turn, conversationId, items }: Timeline): Working | null {
+  const held = items.some((item) => item.type === "message" && item.screening === "waiting");
+  return turn ?? (held && conversationId ? { conversationId } : null);
+}
 
 type Stop = { press(): void; pending: boolean; error: string | null };
 
