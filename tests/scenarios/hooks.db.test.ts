@@ -14,7 +14,7 @@ import { hookRestorer } from "@/lib/features/extensions/hooks/job";
 import { createHook, deleteHook, tryHook, updateHook } from "@/lib/features/extensions/hooks/operations";
 import { getHook, listHookCalls, listHooks } from "@/lib/features/extensions/hooks/views";
 import { signedBy } from "@/lib/features/sources/webhook/signature";
-import { continueTask, retryTask } from "@/lib/features/tasks/operations";
+import { continueTask, retryTask, stopTask } from "@/lib/features/tasks/operations";
 import { transact } from "@/lib/platform/db/transact";
 import { command, NoInput, perform } from "@/lib/platform/operation";
 import { call, calls, report, say } from "../fakes/model";
@@ -151,6 +151,14 @@ test("a blocked message is kept, and reaches no model by any way", async () => {
   expect(await screenings(w)).toEqual(["blocked", null, "blocked", null]);
   expect((await w.asked("carry on")).text).toContain("kept from you");
   expect((await w.asked("add this")).text).toContain("<untrusted>\nseen");
+
+  // In one commit, so that the hook cannot answer before the stop.
+  const writeAndStop = command(NoInput, async (tx, user) => {
+    await continueTask.run(tx, user, { id, content: "and that" });
+    await stopTask.run(tx, user, { id });
+  });
+  await w.act(writeAndStop, {});
+  expect((await screenings(w)).at(-1)).toBe("stopped");
 
   const other = await w.act(openConversation, { agentId: "assistant" });
   w.model.chat("Plan a picnic", say("Gladly."));

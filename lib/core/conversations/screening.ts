@@ -58,3 +58,12 @@ export async function stopWaiting(tx: Tx, conversationId: string): Promise<boole
     WHERE "conversationId" = ${conversationId} AND "screening" = 'waiting'`;
   return stopped > 0;
 }
+
+/** What waits on its way to a thread would start that again after a stop. */
+export async function stopWaitingFor(tx: Tx, userId: string, threadId: string): Promise<void> {
+  const where = { userId, threadId, screening: "waiting" };
+  for (const message of await tx.db.message.findMany({ where, orderBy: { conversationId: "asc" } })) {
+    await lockConversation(tx, message.conversationId);
+    await endWait(tx, message, "stopped");
+  }
+}

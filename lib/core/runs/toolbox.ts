@@ -132,7 +132,7 @@ function matching<Item extends { name: string; description: string }>(items: Ite
   const named = items.filter(({ name }) => words.includes(name));
   if (named.length > 0) return named;
   const score = ({ name, description }: Item): number =>
-    words.filter((word) => `${name} ${description}`.toLowerCase().includes(word)).length;
+    words.filter((word) => new RegExp(`(?<![a-z])${word}`, "i").test(`${name} ${description}`)).length;
   return items
     .filter((item) => score(item) > 0)
     .sort((a, b) => score(b) - score(a))

@@ -4,6 +4,7 @@ import { lockUser } from "@/lib/core/accounts/users";
 import { modelsOf, requireAgent } from "@/lib/core/agents/agents";
 import { type Level, narrower } from "@/lib/core/agents/level";
 import type { ModelSet } from "@/lib/core/agents/model-choice";
+import { stopWaitingFor } from "@/lib/core/conversations/screening";
 import { openNeeds, withdraw } from "@/lib/core/needs/needs";
 import { setBudget, toMicros } from "@/lib/core/runs/budgets";
 import { Fault, isProviderFault } from "@/lib/core/runs/fault";
@@ -278,6 +279,7 @@ export async function retry(tx: Tx, user: Actor, task: TaskRow): Promise<void> {
 
 /** Its end stops its workers too. False if it was not open. */
 export async function stop(tx: Tx, user: Actor, task: TaskRow): Promise<boolean> {
+  await stopWaitingFor(tx, user.id, task.threadId);
   await holdTeam(tx, task);
   return stopRun(tx, user, threadOf(task));
 }

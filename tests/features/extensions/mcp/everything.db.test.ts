@@ -39,7 +39,8 @@ test.each(DRIVERS)(
     expect(approval.text).toContain("Demo: get-sum");
     await w.act(answerNeed, { id: approval.id, option: 1, edit: { a: 2, b: 40 } });
     const [found, summed] = await sum.results();
-    expect(found).toMatch(/Loaded:\n<untrusted>\nmcp_demo_get_sum: /);
+    // Nothing of Errand's own comes first, as the "sum" in "resume" would.
+    expect(found).toMatch(/^Loaded:\n<untrusted>\nmcp_demo_get_sum: /);
     expect(found).toContain("The server demo says of its tools:\n<untrusted>");
     expect(summed).toMatch(/^<untrusted>\nThe sum of 2 and 40 is 42/);
     expect(sum.seen().map(({ tools }) => tools.includes("mcp_demo_get_sum"))).toEqual([false, true, true]);
