@@ -128,9 +128,21 @@ export function beginSignIn(way: Way, wish: Wish): Promise<{ page: string; grant
       wanted && metadata.scopes_supported?.includes("offline_access") ? "offline_access" : undefined,
     );
     const register = async (): Promise<Grant["client"]> => {
-      if (registration_endpoint)
-        return registerClient(issuer, { metadata, clientMetadata: clientMetadata(redirectUri), scope, fetchFn });
-      if (metadata.client_id_metadata_document_supported && wish.documentUrl) return { client_id: wish.documentUrl };
+      const document = metadata.client_id_metadata_document_supported && wish.documentUrl;
+      // Registering goes first, since an issuer may not be able to reach a self-hosted server's document.
+      if (registration_endpoint) {
+        try {
+          return await registerClient(issuer, {
+            metadata,
+            clientMetadata: clientMetadata(redirectUri),
+            scope,
+            fetchFn,
+          });
+        } catch (error) {
+          if (!document || !(error instanceof RegistrationRejectedError)) throw error;
+        }
+      }
+      if (document) return { client_id: document };
       throw refused(
         `This sign-in needs a client that is registered by hand. Make one with the redirect address ${redirectUri} and enter its ID, or enter a token.`,
         `这个登录需要手动注册客户端。请用回调地址 ${redirectUri} 注册后填写客户端 ID，或改填令牌。`,

@@ -114,8 +114,10 @@ test("a sign-in is taken only once, in time, from its user and its issuer, and a
     Object.assign(oauth, { metadata, described });
     await expect(page()).rejects.toThrow(cause);
   }
-  oauth.metadata = { registration_endpoint: undefined, client_id_metadata_document_supported: true };
-  expect((await page()).searchParams.get("client_id")).toBe("https://errand.example/api/auth/mcp-client");
+  for (const registration_endpoint of [`${oauth.issuer.origin}/refuses`, undefined]) {
+    oauth.metadata = { registration_endpoint, client_id_metadata_document_supported: true };
+    expect((await page()).searchParams.get("client_id")).toBe("https://errand.example/api/auth/mcp-client");
+  }
 
   oauth.denies = false;
   oauth.clients.set("by-hand", ["https://errand.example/api/auth/callback/mcp"]);
