@@ -1,6 +1,11 @@
-import { expect, test } from "vitest";
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
 import { updateAgent } from "@/lib/core/agents/agents";
+import { grantAgentFolder } from "@/lib/core/agents/grants";
 import { runRule, updateRule } from "@/lib/features/rules/operations";
+import { continueTask } from "@/lib/features/tasks/operations";
 import { saveSecret } from "@/lib/features/web/secrets";
 import { call, report, say, stall } from "../fakes/model";
 import { daily, startRules } from "../support/rules";
@@ -129,4 +134,21 @@ test("a write to a folder that is not granted does not seem to work", async () =
   w.model.chat("save", call("file_write", { path: "@docs/notes.md", content: "x" }), say("Ended."));
   await w.tell("save");
   expect((await w.asked("save", 2)).results[0]).toContain("No folder @docs is granted");
+});
+
+test("an old task of a reworded rule does not gain its agent's writable folders", async () => {
+  const w = await start("workspace");
+  const path = mkdtempSync(join(tmpdir(), "errand-notes-"));
+  onTestFinished(() => rmSync(path, { recursive: true }));
+  await w.act(grantAgentFolder, { id: "assistant", name: "notes", path, writable: true });
+  w.model.task("tidy up", report("done", "Tidied."));
+  const rule = await w.make("task", "tidy up", { mode: "act" });
+  await w.run(rule);
+  await w.act(updateRule, { id: rule.id, text: "only look" });
+
+  w.model.task("once more", call("file_write", { path: "@notes/a.txt", content: "x" }), report("done", "Tried."));
+  await w.act(continueTask, { id: (await w.tasks())[0].id, content: "once more" });
+  await w.hears("Tried.");
+  expect(w.model.turnsOf("once more").at(-1)?.results.join()).toContain("granted read-only");
+  expect(existsSync(join(path, "a.txt"))).toBe(false);
 });

@@ -64,7 +64,9 @@ export async function permissionsNow(
       return { name: PROJECT_FILES, path, access: writes ? "write" : "read", stored: true };
     });
   // A level leaves a granted folder writable, but a read-only project is meant to change nothing.
-  const sealed = pins.outsider || projects.some((each) => each.level === "read-only");
+  const frozen = projects.some((each) => each.level === "read-only");
+  // The task of a rule that has changed or gone holds nothing, and does not fall back on the agent's own access.
+  const sealed = frozen || pins.outsider || (pins.unattended && !holder);
   const folders = [...own, ...granted]
     .filter((folder, index, all) => all.findIndex(({ name }) => name === folder.name) === index)
     .map((folder): Folder => (sealed ? { ...folder, access: "read" } : folder));
