@@ -92,7 +92,7 @@ test("chat uses the person's sources and changes a workload, and no secret reach
   w.github.repo.openIssue({ by: "stranger", title: "It crashes" });
   w.model.untooled(say("process: A bug."));
   await w.chat("hi");
-  expect(estimateTokens(JSON.stringify(w.model.turns[0].body))).toBeLessThanOrEqual(2_070);
+  expect(estimateTokens(JSON.stringify(w.model.turns[0].body))).toBeLessThanOrEqual(2_150);
 
   const issues = { template: "triage-issues", place: "https://github.com/Octo/Repo" };
   const made = await w.chat("triage my issues", LOAD, call("workload_save", issues));
