@@ -16,6 +16,10 @@ export const idling: Action = { name: "do nothing", weight: 0.2, weekly: 0.2, ru
 
 /** What a feature adds to a simulation. It is made afresh for each seed. */
 export type Feature = (sim: Sim) => {
+  /** How many actions a seed needs, where the usual number would not get far. */
+  length?: number;
+  /** Runs before the first action. It can only `look`, which is not scheduled and has no faults. */
+  setUp?(): Promise<void>;
   actions?: Action[];
   /** Runs after every transaction, for what must hold at all times. */
   watch?(visit: Visit): Promise<void>;

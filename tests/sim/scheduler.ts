@@ -9,11 +9,7 @@ const MOST_STEPS = 30_000;
 const LONGEST_TICK_MS = 5 * SECOND;
 const HANG_MS = 60_000;
 
-/** Lets the processes compute until each waits again. Only the scheduler starts I/O, so nothing else can be pending. */
-async function calm() {
-  do await turn();
-  while (process.getActiveResourcesInfo().includes("Immediate"));
-}
+const pending = (kind: string) => process.getActiveResourcesInfo().filter((each) => each === kind).length;
 
 /** A transaction that reaches past its `tx` waits for the scheduler, which waits for the transaction. */
 function unlessHung<T>(work: Promise<T>, label: string) {
@@ -28,6 +24,16 @@ export type Scheduler = ReturnType<typeof createScheduler>;
 /** Makes one thing happen at a time, chosen by the seed. */
 export function createScheduler(world: World, driver: Driver, afterTransaction: (visit: Visit) => Promise<void>) {
   const { random, faults } = world;
+  const ports = pending("MessagePort");
+
+  /**
+   * Lets the processes compute until each waits again. Only the scheduler starts I/O, but for an `import()`: even of a
+   * loaded module, it asks the loader's thread through a port.
+   */
+  async function calm() {
+    do await turn();
+    while (pending("Immediate") > 0 || pending("MessagePort") > ports);
+  }
 
   async function serve(wait: Wait) {
     const { visit, label, crashBefore, crashAfter } = wait;

@@ -18,6 +18,8 @@ import { createRequests } from "./requests";
 import { createChat } from "./services/chat";
 import { createStorage } from "./services/files";
 import { createGitHub, GITHUB_URL } from "./services/github";
+import { createHookServer, HOOK_URL } from "./services/hook";
+import { createMcpServer, MCP_URL } from "./services/mcp";
 import { createModel, MODEL_URL, type Script } from "./services/model";
 import { createSite, SITE_URL } from "./services/site";
 import type { Visit, World } from "./world";
@@ -51,6 +53,8 @@ export async function createSim(world: World, cast?: Cast) {
   const model = createModel(world);
   const site = createSite(world);
   const github = createGitHub(world);
+  const hook = createHookServer(world);
+  const mcp = createMcpServer(world);
   const chat = createChat(world, () => people);
   const storage = createStorage(world);
   const driver = createDriver(world, ctxOf);
@@ -73,6 +77,8 @@ export async function createSim(world: World, cast?: Cast) {
       if (url.href.startsWith(MODEL_URL)) return model.fetch(visit, init);
       if (url.origin === SITE_URL) return site.fetch(visit, url, init);
       if (url.origin === GITHUB_URL) return github.fetch(visit, url, init);
+      if (url.origin === HOOK_URL) return hook.fetch(visit, init);
+      if (url.origin === MCP_URL) return mcp.fetch(visit, url, init);
       throw new Error(`No service is simulated at ${url}`);
     };
     const http = { trusted: fetch, guarded: () => fetch, seesFakeIp: async () => false } as Ctx["http"];
@@ -111,7 +117,7 @@ export async function createSim(world: World, cast?: Cast) {
 
   function direct() {
     const host = { name: "", clock: testClock(new Date(world.now)), stalledUntil: 0 };
-    return baseOf({ name: "a page", host, began: world.step, lost() {} }, world.db);
+    return baseOf({ name: "a page", host, began: world.step, unscheduled: true, lost() {} }, world.db);
   }
 
   for (const name of ["A", "B", "C"].slice(0, world.random.between(2, 3))) startHost(world, name);
@@ -124,6 +130,8 @@ export async function createSim(world: World, cast?: Cast) {
     model,
     site,
     github,
+    hook,
+    mcp,
     chat,
     storage,
     driver,

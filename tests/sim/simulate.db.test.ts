@@ -24,6 +24,16 @@ test("a member who joins by code, meets the cap and is disabled keeps them too",
   );
 });
 
+test.for([
+  { seed: 53, about: "conversations under a hook", reaches: ["messages blocked", "deleted messages"] },
+  { seed: 29, about: "MCP both ways", reaches: ["bookings after a question", "keys repeated"] },
+])("a seed of $about keeps them too", { timeout: 180_000 }, async ({ seed, reaches }) => {
+  const outcome = await simulate(db, seed);
+  const failure = outcome.violations.length > 0 ? replayOf(outcome, await simulate(db, seed)) : undefined;
+  expect(outcome.violations, failure).toEqual([]);
+  expect(Object.keys(outcome.reached)).toEqual(expect.arrayContaining(reaches));
+});
+
 test("a seed of weeks keeps them too, and gives the same trace whatever ran in between", {
   timeout: 180_000,
 }, async () => {

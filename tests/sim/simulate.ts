@@ -3,12 +3,16 @@ import type { PrismaClient } from "@/lib/platform/db/generated/client";
 import { emptyDatabase } from "./database";
 import type { Feature } from "./feature";
 import { FEATURES } from "./features/all";
+import { callers } from "./features/callers";
 import { github, isGitHubSeed } from "./features/github";
+import { hooks } from "./features/hooks";
 import { jobs } from "./features/jobs";
+import { isMcpSeed, mcp } from "./features/mcp";
 import { FAMILY, isFamilySeed, members } from "./features/members";
 import { memory } from "./features/memory";
 import { needs } from "./features/needs";
 import { isPlannerSeed, planner } from "./features/planner";
+import { isWorkbenchSeed, workbench } from "./features/workbench";
 import { isWorkersSeed, workers } from "./features/workers";
 import { isWorkloadSeed, workloads } from "./features/workloads";
 import { shiftDate } from "./hosts";
@@ -63,7 +67,8 @@ async function storm({ world, people }: Sim, parts: Parts, scheduler: Scheduler)
       ...action,
       weight: (world.long ? (action.weekly ?? 0) : action.weight) * random.pick([0.3, 1, 1, 3]),
     }));
-  for (let left = world.long ? ACTIONS.long : ACTIONS.short; left > 0 && world.violations.length === 0; ) {
+  const length = parts.find((part) => part.length)?.length ?? (world.long ? ACTIONS.long : ACTIONS.short);
+  for (let left = length; left > 0 && world.violations.length === 0; ) {
     const action = random.weighted(actions);
     const person = random.pick([people[0], random.pick(people)]) as Sim["people"][number];
     if (!(await action.run(person))) continue;
@@ -108,6 +113,8 @@ function featuresOf(seed: number): Feature[] {
   if (isWorkersSeed(seed)) return [jobs, needs, workers];
   if (isWorkloadSeed(seed)) return [jobs, needs, workloads];
   if (isGitHubSeed(seed)) return [jobs, needs, github];
+  if (isWorkbenchSeed(seed)) return [jobs, hooks, workbench, needs];
+  if (isMcpSeed(seed)) return [jobs, mcp, callers, needs];
   return isPlannerSeed(seed) ? [jobs, planner, memory] : FEATURES;
 }
 
@@ -115,6 +122,7 @@ async function play(world: World, seed: number, plot?: Plot) {
   if (plot) world.faults.stop();
   const sim = await createSim(world, isFamilySeed(seed) ? FAMILY : plot?.cast);
   const parts = featuresOf(seed).map((feature) => feature(sim));
+  for (const part of parts) await part.setUp?.();
   const scheduler = createScheduler(world, sim.driver, async (visit) => {
     for (const part of parts) await part.watch?.(visit);
   });

@@ -21,6 +21,8 @@ export type Visit = {
   began: number;
   /** Its process has stood still during it. */
   stalled?: boolean;
+  /** For set-up and checks: it waits for nothing. */
+  unscheduled?: boolean;
   /** For a wake-up. */
   job?: { kind: string; subject: string };
   /** Its process is stopping, and waits for nothing. */
@@ -100,6 +102,7 @@ export function createWorld(seed: number, db: PrismaClient) {
           }
         };
         const wait = { visit, label, readyAt: world.elapsed + delay, run, ...more };
+        if (visit.unscheduled) return resolve(work());
         if (world.visits.has(visit)) world.waits.add(wait);
         signal?.addEventListener("abort", () => world.waits.delete(wait) && reject(signal.reason));
       });

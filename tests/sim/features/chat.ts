@@ -15,7 +15,8 @@ export const [OKS, YESES] = [
   ["好", "yes"],
 ];
 
-const NOTED = /^Noted: [^.]*\./;
+export const NOTED = /^Noted: [^.]*\./;
+export const answeredBy = ({ text }: { text: string }) => tagsIn(NOTED.exec(text)?.[0] ?? "");
 
 /** Names every message of the person's since its last reply. */
 export const noted: Script = ({ turn: { messages } }) => {
@@ -44,7 +45,6 @@ export const chat: Feature = (sim) => {
   const note = call("file_write", { path: "notes.md", content: "A note." });
   const replies = async () =>
     undiverted(await db.message.findMany({ where: { class: "reply" }, orderBy: { seq: "asc" } }));
-  const answeredBy = ({ text }: { text: string }) => tagsIn(NOTED.exec(text)?.[0] ?? "");
   // For a bare number that answers nothing.
   model.script("", noted);
 

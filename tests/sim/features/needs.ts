@@ -17,6 +17,19 @@ export function answersTo({ requests, inbox }: Sim, kind: string) {
   return [...onWeb, ...onPhones].flatMap(({ need, ...answer }) => (need?.kind === kind ? { ...answer, need } : []));
 }
 
+/** Says yes to one of the person's approvals, if they have any. */
+export async function approve({ world, requests }: Sim, person: Person) {
+  const need = world.random.pick((await requests.look(person, listNeeds)).filter(({ kind }) => kind === "approval"));
+  return need && requests.send(person, answerNeed, { id: need.id, option: 1 });
+}
+
+/** For `unblock`. Listed before `needs`, its yes races that one's no. */
+export async function approveSome(sim: Sim) {
+  let any = false;
+  for (const person of sim.people) any = Boolean(await approve(sim, person)) || any;
+  return any;
+}
+
 export const needs: Feature = ({ world: { random }, people, requests, newTag }) => {
   const inWords = (person: Person, { id }: Need) => ({ id, text: `${newTag(person)} is my answer` });
 
