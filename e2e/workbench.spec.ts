@@ -142,7 +142,7 @@ test("drafts belong to one conversation and one user, and the palette goes betwe
     if (isMobile) await palette.getByRole("option").filter({ hasNotText: "Search everything" }).first().tap();
     else await page.keyboard.press("Enter");
   }
-  await page.goto("/api/v1/agents");
+  await page.goto("/tasks");
   await page.evaluate(() => localStorage.setItem("errand.draft.assistant", '{"text":"Mine","files":[],"quote":null}'));
   await page.goto("/chat/assistant");
   await expect(boxIn(page)).toHaveValue("Mine");
