@@ -1,7 +1,7 @@
 import { withoutLinkSecrets } from "@/lib/core/accounts/links";
 import { ownSkillFiles } from "@/lib/features/extensions/skills/operations";
 import type { Ctx } from "@/lib/platform/ctx";
-import { isRefusal } from "@/lib/platform/errors";
+import { isRefusal, type Refusal } from "@/lib/platform/errors";
 import { safeName, workspaceOf } from "@/lib/platform/files/paths";
 import { type Actor, NoInput, type Procedure, procedure } from "@/lib/platform/operation";
 import { oneLine } from "@/lib/platform/text";
@@ -13,6 +13,8 @@ type Member = { name: string; lastModified: Date; input: Uint8Array | AsyncItera
 const PAGE = 200;
 /** Secrets, a service's tokens, and the name of a stranger who wrote to a bot. */
 const WITHHELD = /hash$|cipher$|secret$|token$|^(context|cursor|stranger|typing)$/i;
+/** Columns that a person may have typed a key into. */
+const TYPED = ["Hook.url", "Hook.command"];
 /** A value from `secrets.seal`, as settings and payloads hold them. */
 const SEALED = /(?<!\\)"[\da-f]{8}\.[\w-]{38,}"/g;
 
@@ -20,9 +22,8 @@ const quote = (name: string): string => `"${name}"`;
 
 /** A JSON array with a row on each line. Postgres writes the JSON, so no number loses digits. */
 async function* rowsOf({ db }: Ctx, userId: string, { name, key, columns, own }: Table): AsyncGenerator<string> {
-  const [order, shown] = [key, columns.filter((column) => !WITHHELD.test(column))].map((list) =>
-    list.map(quote).join(),
-  );
+  const open = columns.filter((column) => !WITHHELD.test(column) && !TYPED.includes(`${name}.${column}`));
+  const [order, shown] = [key, open].map((list) => list.map(quote).join());
   const beyond = `(${order}) > (SELECT ${order} FROM json_populate_record(NULL::"${name}", $2::text::json))`;
   yield "[";
   for (let after: string | undefined, full = true; full; ) {
@@ -76,16 +77,16 @@ async function* membersOf(ctx: Ctx, user: Actor, tables: Table[]): AsyncGenerato
   }
   for (const table of tables) yield text(`tables/${table.name}.json`, rowsOf(ctx, user.id, table));
 
-  yield* ownSkillFiles(ctx, user.id);
-
   const leftOut: string[] = [];
+  const leaveOut = (name: string, why: Refusal): void => void leftOut.push(`${name}: ${why.words[user.locale]}`);
+  yield* ownSkillFiles(ctx, user.id, leaveOut);
   for (const agent of await db.agent.findMany({ where, select: { id: true } })) {
     const workspace = workspaceOf(user.id, agent.id);
     for (const { path, modifiedAt } of await files.list(workspace)) {
       const name = `files/${agent.id}/${path}`;
       const input = await files.read(`${workspace}/${path}`).catch((error: unknown) => {
         if (!isRefusal(error)) throw error;
-        leftOut.push(`${name}: ${error.words[user.locale]}`);
+        leaveOut(name, error);
         return null;
       });
       if (input) yield { name, lastModified: modifiedAt, input };

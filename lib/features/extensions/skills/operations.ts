@@ -3,7 +3,7 @@ import { containerOf } from "@/lib/adapters/documents/container";
 import { lockUser } from "@/lib/core/accounts/users";
 import { decodeText } from "@/lib/platform/charset";
 import type { Ctx, Scope } from "@/lib/platform/ctx";
-import { Refusal } from "@/lib/platform/errors";
+import { isRefusal, Refusal } from "@/lib/platform/errors";
 import { inside, quoted } from "@/lib/platform/files/paths";
 import { newId } from "@/lib/platform/ids";
 import { wake } from "@/lib/platform/jobs/wake";
@@ -107,7 +107,8 @@ export const deleteSkill: Command<ById, ById> = command(ById, async (tx, user, {
 
 /** Authors write REFERENCE.md for reference.md, and models add the folder that programs see. */
 export async function fileOf(ctx: Ctx, skill: Stored, asked: string): Promise<{ path: string; bytes: Uint8Array }> {
-  const wanted = asked.normalize("NFC").replace(`/skills/${skill.name}/`, "").replace(/^\.\//, "");
+  const [given, mount] = [asked.normalize("NFC"), `/skills/${skill.name}/`];
+  const wanted = (given.startsWith(mount) ? given.slice(mount.length) : given).replace(/^\.\//, "");
   if (wanted.toLowerCase() === MANIFEST.toLowerCase()) return { path: MANIFEST, bytes: Buffer.from(skill.text) };
   const paths = skill.files.map(({ path }) => path);
   const path = paths.find((each) => each.toLowerCase() === wanted.toLowerCase());
@@ -147,14 +148,23 @@ export const exportSkill: Procedure<ById, { name: string; zip: ReadableStream<Ui
 
 type Member = { name: string; lastModified: Date; input: Uint8Array };
 
-async function* membersOf(ctx: Ctx, skill: Stored, at: string): AsyncGenerator<Member> {
+/** Hears of a file that cannot be read, which then fails nothing. */
+type LeaveOut = (name: string, why: Refusal) => void;
+
+async function* membersOf(ctx: Ctx, skill: Stored, at: string, leaveOut?: LeaveOut): AsyncGenerator<Member> {
   const lastModified = skill.updatedAt ?? ctx.clock.now();
-  for (const { path } of [{ path: MANIFEST }, ...skill.files])
-    yield { name: `${at}/${path}`, lastModified, input: (await fileOf(ctx, skill, path)).bytes };
+  for (const { path } of [{ path: MANIFEST }, ...skill.files]) {
+    const name = `${at}/${path}`;
+    const file = await fileOf(ctx, skill, path).catch((error: unknown) => {
+      if (!leaveOut || !isRefusal(error)) throw error;
+      leaveOut(name, error);
+    });
+    if (file) yield { name, lastModified, input: file.bytes };
+  }
 }
 
 /** For an export of the whole account. */
-export async function* ownSkillFiles(ctx: Ctx, userId: string): AsyncGenerator<Member> {
+export async function* ownSkillFiles(ctx: Ctx, userId: string, leaveOut: LeaveOut): AsyncGenerator<Member> {
   for (const { id, name, shipped } of await skillsOf(ctx, userId))
-    if (!shipped) yield* membersOf(ctx, await requireSkill(ctx, userId, id), `skills/${name}`);
+    if (!shipped) yield* membersOf(ctx, await requireSkill(ctx, userId, id), `skills/${name}`, leaveOut);
 }

@@ -5,6 +5,7 @@ import { unzipSync } from "fflate";
 import { expect, onTestFinished, test } from "vitest";
 import { eraseJob } from "@/lib/features/departure/erase";
 import { exportAccount } from "@/lib/features/departure/export";
+import { createHook } from "@/lib/features/extensions/hooks/operations";
 import { addSkills, uploadSkills } from "@/lib/features/extensions/skills/add";
 import {
   deleteSkill,
@@ -139,4 +140,20 @@ test("a repository gives its skills, by its address or by a link to a folder on 
     /private|public/,
   );
   expect(git.requests).toHaveLength(before);
+});
+
+test("an export survives a path like the skill's own and a lost file, and holds no hook's address", async () => {
+  const w = await startWorld("embedded");
+  const bytes = zipOf({ "SKILL.md": skillText("pdf"), "docs/skills/pdf/a.md": "1", "lost.md": "2" });
+  await w.act(uploadSkills, { files: [{ path: "pdf.zip", bytes }] });
+  await w.act(createHook, { name: "audit", points: ["run_end"], url: `${w.site.url}/?token=k3y-in-url` });
+  const { folder } = await w.ctx.db.skill.findFirstOrThrow();
+  await w.ctx.files.remove(`${folder}/lost.md`);
+
+  const files = unzipSync(new Uint8Array(await new Response((await w.act(exportAccount)).zip).arrayBuffer()));
+  const textOf = (name: string) => Buffer.from(files[name]).toString();
+  expect(textOf("skills/pdf/docs/skills/pdf/a.md")).toBe("1");
+  expect(textOf("README.txt")).toContain("skills/pdf/lost.md");
+  expect(textOf("tables/Hook.json")).toContain("audit");
+  expect(textOf("tables/Hook.json")).not.toContain("k3y-in-url");
 });
