@@ -120,7 +120,12 @@ test("a reply is added to in mid-run, and what a stopped one had written stays",
   await expect(boxIn(page)).toHaveValue("Kept");
 
   stage.site.pages["/slow"] = () => undefined;
-  const hook = await stage.api("POST", "/hooks", { name: "Slow", points: ["message"], url: `${stage.site.url}/slow` });
+  const hook = await stage.api("POST", "/hooks", {
+    name: "Slow",
+    points: ["message"],
+    url: `${stage.site.url}/slow`,
+    timeoutSeconds: 60,
+  });
   await send(boxIn(page), "held back");
   await button(page, "Stop").click();
   await expect(page.getByText("Stopped before the agent read it")).toBeVisible();

@@ -40,7 +40,10 @@ export async function startMcp(driver: DriverName = "embedded", options: Paramet
       w.act(markMcpTools, { id, tools: names.map((name) => ({ name, readOnly: true })) }),
     approve: async () => w.answer(await w.need("approval"), 1),
     /** Moves the clock on in small steps until the probe finds something, for what polls while it waits. */
-    ticking: <T>(probe: () => Promise<T> | T) =>
-      w.until(async () => (await probe()) || w.advance(250).then(() => null)),
+    ticking: <T>(probe: () => Promise<T> | T, stepMs = 250) =>
+      w.until(async () => (await probe()) || w.advance(stepMs).then(() => null)),
   };
 }
+
+/** A step for `ticking` while a real request is out, whose time limit must not pass on a slow machine. */
+export const SLOWLY = 10;

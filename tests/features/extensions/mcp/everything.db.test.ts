@@ -7,7 +7,7 @@ import { deleteMcpServer, updateMcpServer } from "@/lib/features/extensions/mcp/
 import { everythingProgram, startEverything } from "../../../fakes/mcp";
 import { call, calls, report } from "../../../fakes/model";
 import { DRIVERS } from "../../../support/drivers";
-import { closedAfter, startMcp } from "../../../support/mcp";
+import { closedAfter, SLOWLY, startMcp } from "../../../support/mcp";
 import { hasProcess } from "../../../support/processes";
 
 const ASKING = "mcp_demo_trigger_elicitation_request";
@@ -75,7 +75,7 @@ test.each(DRIVERS)(
     expect((await w.act(getMcpForm, { id: need.link?.path.split("/").at(-1) })).fields).toHaveLength(13);
     await expect(w.answer(need, "String: Ada\nInteger: 400")).rejects.toThrow("Integer: expected at most 100.");
     await w.answer(need, "String：Ada\ninteger: ７\nTitled Single Select Enum: wonder woman");
-    await w.ticking(() => asking.seen()[1]);
+    await w.ticking(() => asking.seen()[1], SLOWLY);
     expect((await asking.results())[0]).toMatch(/Name: Ada.*Integer: 7.*"titledSingleSelectEnum": "hero-3"/s);
 
     expect(everything.sessions.size).toBe(1);
@@ -96,7 +96,8 @@ test("a question that the older protocol cannot wait for stays open, and its ans
   await w.approve();
   const need = await w.need("mcp_question");
   await w.reaches(task, "waiting_answer");
-  await w.ticking(() => w.ctx.db.run.findFirst({ where: { state: "waiting" } }));
+  await w.advance(10_000);
+  await w.ticking(() => w.ctx.db.run.findFirst({ where: { state: "waiting" } }), SLOWLY);
   expect(await w.ctx.db.step.findFirst({ where: { name: ASKING } })).toMatchObject({
     state: "ok",
     result: expect.stringContaining("cancelled"),

@@ -7,7 +7,7 @@ import { createResidents } from "@/lib/platform/residents";
 import { text, tool } from "../../../fakes/mcp";
 import { startProtected } from "../../../fakes/mcp-issuer";
 import { call } from "../../../fakes/model";
-import { closedAfter, startMcp } from "../../../support/mcp";
+import { closedAfter, SLOWLY, startMcp } from "../../../support/mcp";
 
 async function start(env = {}) {
   const [w, oauth] = [await startMcp("embedded", { env }), await closedAfter(startProtected([tool("look")]))];
@@ -33,7 +33,7 @@ test("a sign-in is renewed once however many need it, and one that has ended is 
   const elsewhere = () => perform({ ...w.ctx, residents: createResidents() }, owner, refreshMcpServer, { id });
   void Promise.all([elsewhere(), elsewhere(), elsewhere()]).then((all) => (states = all.map(({ state }) => state)));
   await w.until(() => oauth.renewals > 0);
-  expect(await w.ticking(() => states)).toEqual(["ready", "ready", "ready"]);
+  expect(await w.ticking(() => states, SLOWLY)).toEqual(["ready", "ready", "ready"]);
   expect([oauth.renewals, oauth.reused]).toEqual([1, 0]);
 
   oauth.server.answer = () => text(`You sent ${oauth.server.requests.at(-1)?.headers.get("authorization")}`);
