@@ -33,6 +33,7 @@ test("a hook is made, tried, blocks a message, and is changed and deleted", asyn
   await button(page, "Save").click();
   await expect(page.getByText("there is no tool shel_exec")).toBeVisible();
   await field(page, "Only these tools").fill("shell_exec，file_*");
+  await expectAccessible(page);
   await shoot(page, "new");
   await button(page, "Save").click();
 
@@ -114,7 +115,11 @@ test("a template is written, tried, sent from the slash menu, and changed and de
   await expect(page.getByRole("link", { name: "/行程 <城市> [days]" })).toBeVisible();
 
   stage.model.chat("Go to 京都 for 3 days", say("Three days in Kyoto."));
+  const zones = await stage.api("POST", "/templates", { name: "zones", text: "List the zones" });
   await page.goto(`/chat/${agent.id}`);
+  await page.locator("textarea").fill("/zone");
+  await expect(page.getByRole("listbox").getByRole("option")).toHaveText([/^\/zoneSee/, /^\/zones/]);
+  await stage.api("DELETE", `/templates/${zones.id}`);
   await page.locator("textarea").fill("／行");
   await page.getByRole("option", { name: /行程/ }).click();
   await expect(page.locator("textarea")).toHaveValue("/行程 ");
@@ -129,6 +134,7 @@ test("a template is written, tried, sent from the slash menu, and changed and de
   await button(page, "保存").click();
   await expect(page.getByText("已保存")).toBeVisible();
   await expect(page.getByText("还缺少")).toBeVisible();
+  await expectAccessible(page);
   await shoot(page, "template-zh");
   await page.getByRole("link", { name: "提示词模板" }).click();
   await expect(page.getByText("群聊可用")).toBeVisible();

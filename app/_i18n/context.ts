@@ -72,8 +72,8 @@ export const context = catalogue(
     },
     compact: {
       summary: "生成摘要",
-      summaryHint: "由模型写，保留最多。",
-      summaryCost: "由模型写，约需 {cost}。",
+      summaryHint: "由模型生成，保留的信息最多。",
+      summaryCost: "由模型生成，约需 {cost}。",
       local: "本地精简",
       localHint: "免费，只留消息的开头。",
       kept: "只改变模型看到的内容，聊天记录都还在。",

@@ -60,7 +60,7 @@ export const conversations = catalogue(
     noProject: "无",
     archive: "归档",
     unarchive: "取消归档",
-    aboutMain: "每个助手都有一个主对话。每日计划，以及没有别处可去的消息，都会发到这里。",
+    aboutMain: "每个助手都有一个主对话。每日计划，以及不属于其他对话的消息，都会发到这里。",
     delete: "删除",
     deleteForGood: "永久删除",
     deleteWarning: "其中的消息和侧边对话将无法找回。任务、规则和等你处理的事会转到主对话；分支、文件和记忆都会保留。",

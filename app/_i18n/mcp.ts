@@ -87,7 +87,7 @@ export const mcp = catalogue(
     add: "添加服务器",
     connect: "连接",
     failing: "{name} 需要处理",
-    state: { ready: "可用", unauthorized: "未登录", failing: "出错", off: "已停用" },
+    state: { ready: "可用", unauthorized: "未登录", failing: "出错", off: "已关闭" },
     toolCount: "{count, number} 个工具",
     changedCount: "{count, number} 个有变化",
     way: { label: "连接方式", url: "地址", command: "命令", config: "JSON" },

@@ -15,7 +15,7 @@ export const projects = catalogue(
     conversations: {
       title: "Conversations",
       new: "New conversation",
-      untitled: "Untitled",
+      untitled: "New conversation",
       archived: "Archived",
       empty: "None yet. Start one here, or move one in from its menu in the chat.",
     },
@@ -87,7 +87,7 @@ export const projects = catalogue(
     conversations: {
       title: "对话",
       new: "新建对话",
-      untitled: "未命名",
+      untitled: "新对话",
       archived: "已归档",
       empty: "还没有对话。可以在这里新建，也可以在聊天页的菜单里把现有对话移进来。",
     },
@@ -113,7 +113,7 @@ export const projects = catalogue(
       instructionsHint: "会加在助手自己的指令之后；两者冲突时，以这里为准。",
       instructionsExample: "价格用日元。我们坐火车出行，带一个六岁的孩子。",
       level: "权限",
-      levelHint: "只能比助手的权限（{level}）更小。保存后立即生效，正在进行的工作也一样。",
+      levelHint: "不能超过助手的权限（{level}）。保存后立即生效，正在进行的工作也一样。",
       asAgent: "跟随助手",
       limited: { ask: "助手已设为“询问”", off: "助手已关闭" },
     },

@@ -161,7 +161,7 @@ export const skills = catalogue(
       source: "来源",
       updated: "更新于",
       refetch: "重新获取",
-      refetchWarning: "将用来源处现在的内容替换它，你做过的修改会丢失。",
+      refetchWarning: "将用来源的最新内容替换它，你做过的修改会丢失。",
       replace: "替换",
       refetched: "已是最新内容。",
       editShipped: "保存后会生成你自己的副本并代替它，删除副本即可恢复。",

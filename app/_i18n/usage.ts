@@ -142,7 +142,7 @@ export const usage = catalogue(
       hints: {
         sent: "不含你先在页面上看到的。",
         held: "因免打扰时段、每日上限等原因暂缓。",
-        merged: "合成一条摘要，只算发出一次。",
+        merged: "合成一条汇总，只算发出一次。",
         asked: "含审批。你回答了 {answered, number} 个。",
       },
       columns: { sent: "发出", held: "暂缓", merged: "合并", asked: "提问", answered: "已回答" },

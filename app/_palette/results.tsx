@@ -3,11 +3,13 @@ import { useRouter } from "next/navigation";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useEffect, useEffectEvent, useRef } from "react";
 import { addressOf } from "@/app/_ui/address";
+import { inSight } from "@/app/_ui/in-sight";
 import { Key } from "@/app/_ui/key";
 import { Notice } from "@/app/_ui/notice";
 import { GO } from "@/app/_ui/shortcuts";
 import { useAction } from "@/app/_ui/use-action";
 import { startConversationAction } from "@/app/(main)/chat/[agentId]/conversation-actions";
+import { pathOf } from "@/app/(main)/chat/[agentId]/shelf";
 import { matching, type Place } from "./place";
 import { usePlaces } from "./use-places";
 
@@ -29,10 +31,6 @@ function controlOf(command: string): HTMLElement | undefined {
 
 function isOffered(place: Place): boolean {
   return "href" in place || place.command === "keys" || place.command === "start" || Boolean(controlOf(place.command));
-}
-
-function inSight(option: HTMLElement | null): void {
-  option?.scrollIntoView({ block: "nearest" });
 }
 
 export type ResultsProps = {
@@ -75,7 +73,7 @@ export function Results({ id, activeId, query, moved, entered, onTaken, onKeys, 
       onClose();
     } else if (!start.pending) {
       const made = await start.run({ agentId: place.agentId });
-      if (made.ok) visit(addressOf(`/chat/${encodeURIComponent(place.agentId)}`, { c: made.value.id }));
+      if (made.ok) visit(pathOf(made.value));
     }
   }
 

@@ -184,7 +184,7 @@ test("/compact says what came of it, and a limit, a refusal or a stop leaves the
   await w.act(updateSettings, { locale: "zh-CN" });
   await w.talk("dogs", "eels");
   await w.turn("/compact 本地");
-  expect(await w.last()).toMatch(/^已在本地压缩/);
+  expect(await w.last()).toMatch(/^已在本地精简/);
   expect((await w.context()).summary.text).toMatch(/^GIST\n[\s\S]*About dogs/);
   expect(await w.marks()).toHaveLength(2);
 });

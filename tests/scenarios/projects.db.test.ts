@@ -367,7 +367,7 @@ test("adding a file replaces none, and deleting a project loses nothing unasked"
   await expect(w.act(createProject, { agentId, name: " ｋｙｏｔｏ" })).rejects.toThrow("already");
   await expect(w.act(updateProject, { id: w.id, tools: { ask: ["web_raed"] } })).rejects.toThrow("no tool");
   const usual = await w.act(openConversation, { agentId, name: "default" });
-  await expect(w.move({ conversationId: usual.id }, w.id)).rejects.toThrow("default conversation");
+  await expect(w.move({ conversationId: usual.id }, w.id)).rejects.toThrow("main chat");
   const second = await w.act(createAgent, { name: "Second" });
   const foreign = await w.act(createProject, { agentId: second.id, name: "Kyoto" });
   await expect(w.move(w.inside, foreign.id)).rejects.toThrow("another agent's");

@@ -83,7 +83,7 @@ function requireListed(conversation: Conversation): void {
   if (isNamed(conversation) && !conversation.sideOfId) return;
   throw new Refusal(
     "conflict",
-    "An agent's main conversation and a side chat cannot be renamed or archived.",
+    "An agent's main chat and a side chat cannot be renamed or archived.",
     "助手的主对话和侧边对话不能重命名或归档。",
   );
 }

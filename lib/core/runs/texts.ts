@@ -59,7 +59,7 @@ const en = {
   lenderMustMend:
     "The model that the owner shares with you is not working. Only they can mend that, and they have been told.",
   providerGone: (model: string): string =>
-    `The model ${model} was chosen for this, but its provider has been deleted or is no longer shared. Choose another, in the chat's options, the project or Settings, then try again.`,
+    `The model ${model} was chosen for this, but its provider has been deleted or is no longer shared. Choose another, under the chat's “Model and skills”, in the project or in Settings, then try again.`,
   disabled: "Your account was disabled, so I stopped.",
   fellBack: (model: string): string => `Until then I am using ${model}.`,
   compacted: {
@@ -118,12 +118,12 @@ export const TEXTS: Record<Locale, typeof en> = {
     cutOff: "模型还没答完，调用就中断了。",
     lenderMustMend: "所有者共享给你的模型现在用不了。这只能由所有者处理，我已经通知对方了。",
     providerGone: (model) =>
-      `这里指定的模型是 ${model}，但它的模型服务已被删除或不再共享。请在对话选项、项目或设置里另选一个，然后再试一次。`,
+      `这里指定的模型是 ${model}，但它的模型服务已被删除或不再共享。请在对话的“模型和技能”、项目或设置里另选一个，然后再试一次。`,
     disabled: "你的账号被停用了，所以我停下了。",
     fellBack: (model) => `在此之前，我先用 ${model}。`,
     compacted: {
       summary: (saving) => `已生成摘要。${shrunk(saving)["zh-CN"]}`,
-      local: (saving) => `已在本地压缩，没有调用模型。${shrunk(saving)["zh-CN"]}`,
+      local: (saving) => `已在本地精简，没有调用模型。${shrunk(saving)["zh-CN"]}`,
       running: "摘要已经在生成了。",
       unneeded: "内容还不多，不需要压缩。",
       busy: "还有回复没完成。等它结束，或者先停止它，再压缩。",

@@ -164,8 +164,8 @@ export const COMMAND_MENU: { name: string; description: Words }[] = [
   { name: "plan", description: words("Today's plan", "查看今日计划") },
   { name: "remind", description: words("Set a reminder", "设一个提醒") },
   { name: "stop", description: words("Stop a task, a rule or my reply", "停止任务、规则或当前回复") },
-  { name: "new", description: words("Start afresh", "开始新对话") },
-  { name: "compact", description: words("Summarise earlier messages", "压缩较早的消息") },
+  { name: "new", description: words("Start afresh", "开始新话题") },
+  { name: "compact", description: words("Summarise earlier messages", "把较早的消息写成摘要") },
   { name: "help", description: words("How this works", "使用说明") },
 ];
 

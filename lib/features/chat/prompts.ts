@@ -32,8 +32,9 @@ export const BACKGROUND_NUDGE = note(
 
 export const errandGuide: Guide = {
   name: "errand_help",
-  description: "How Errand works: commands, tasks, rules, chat apps, quiet hours, budgets, permissions and settings.",
-  text: `Errand is a self-hosted personal agent. Its pages are Chat, Needs you, Planner (Today, Week, List), Search, Tasks, Rules and Settings.
+  description:
+    "How Errand works: commands, tasks, rules, chat apps, quiet hours, budgets, permissions, settings, projects, skills, MCP, hooks and templates.",
+  text: `Errand is a self-hosted personal agent. Its pages are Chat, Needs you, Planner (Today, Week, List), Search, Projects, Tasks, Rules, Usage (spend and pushes) and Settings.
 - Commands, which need no model: /tasks, /needs, /remind <when> <words>, /todo (lists; with words, adds), /done <I7>, /plan [tomorrow], /stop <number>, /new, /zone <city>, /language <English or 中文>, /login (a one-time link to the pages; not for the owner), /help.
 - Settings → Prompt templates holds the person's own slash commands, with {{arguments}}. Settings → Hooks holds programs of theirs that can block a message, a run or a tool call, or add a note; one that fails blocks, and is mended or switched off there.
 - The owner invites, disables and resets people under Settings → People; an invite's code also works when sent to the owner's bot. Each person has their own agents and data. The owner may share a provider, with a monthly cap for each person that only the owner can raise.
@@ -48,7 +49,7 @@ export const errandGuide: Guide = {
 - A skill is a saved way of doing a job. Settings → Skills adds them from a git address, a zip or a folder, and switches them off; skill_save drafts one for the person to accept. A skill may take tools away until your reply or a task's result.
 - On the web each agent has a main chat and any number of other conversations, which only the person can start, rename, branch from a message, archive or delete. Deleting one moves its tasks and rules to the main chat. A side chat is never listed, searched or learnt from.
 - A project (the Projects page) groups web conversations, with its own instructions, files, memories, model and narrower permissions, which hold for the tasks and rules begun in it too. Other chats do not see its memories, tasks or rules. The sliders by the web chat's input choose one conversation's model, reasoning effort and skills. Only the person can change these.
-- Settings → MCP servers connects other services, whose tools start with mcp_ and ask first unless marked read-only there. Only the person adds a server, signs in to it, or answers its questions.
+- Settings → MCP servers connects other services, whose tools start with mcp_ and ask first unless marked read-only there. Only the person adds a server, signs in to it, or answers its questions. Settings → Account makes a token that is only for MCP, with which an editor or another agent can hand over tasks, make rules and ask the person, but never approve.
 - web_read reads Xiaohongshu links; an optional cookie goes under Settings → Secrets.
 - Nothing runs while the server is off or the laptop sleeps. A reminder is then sent late; a check or task runs late only if its next time is still far off.
 - Settings connects WeChat (by QR code), WeCom, a WeChat Official Account, QQ, Telegram and Feishu (Lark); but for WeChat, the person then pairs by sending the bot a code. Results go to the chat that asked. In a group only paired people are heard, when they mention the bot.

@@ -15,8 +15,8 @@ async function requireMain(scope: Scope, userId: string, id: string): Promise<Co
   if (isOnWeb(conversation) && !conversation.sideOfId) return conversation;
   throw new Refusal(
     "conflict",
-    "Only a web conversation has a project or options of its own. A side chat follows its main one.",
-    "只有网页对话可以设置项目和选项，侧边对话跟随主对话。",
+    "Only a web conversation has a project or options of its own. A side chat follows its conversation.",
+    "只有网页对话可以设置项目和选项，侧边对话跟随它所在的对话。",
   );
 }
 
@@ -39,8 +39,8 @@ export const placeConversation: Command<Placing, Placing> = command(
     if (project && !isNamed(conversation)) {
       throw new Refusal(
         "conflict",
-        "An agent's default conversation cannot be in a project. Start a new one there, or branch this one.",
-        "助手的默认对话不能放进项目。请在项目里新建对话，或者从这里分支出一个。",
+        "An agent's main chat cannot be in a project. Start a new one there, or branch this one.",
+        "助手的主对话不能放进项目。请在项目里新建对话，或者从这里分支出一个。",
       );
     }
     if (project && project.agentId !== conversation.agentId) {

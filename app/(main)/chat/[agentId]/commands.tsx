@@ -1,7 +1,10 @@
 import { useTranslations } from "next-intl";
 import { type ComponentProps, type KeyboardEvent, type ReactNode, useId, useState } from "react";
+import { inSight } from "@/app/_ui/in-sight";
 
 const NAMES = ["tasks", "needs", "remind", "stop", "new", "compact", "help"] as const;
+/** Offered once a letter is typed. Every command must be in a list, or Enter would pick a template that begins like it. */
+const RARER = ["todo", "done", "plan", "zone", "language", "login"] as const;
 
 /** A command or a template. One that `takesMore` is only filled in, for the person to go on. */
 export type Slash = { name: string; description: string; takesMore: boolean };
@@ -13,10 +16,6 @@ type Commands = {
   /** True if the menu used the key. */
   takes(event: KeyboardEvent): boolean;
 };
-
-function inSight(option: HTMLElement | null): void {
-  option?.scrollIntoView({ block: "nearest" });
-}
 
 /** The slash commands that begin with what is typed. A Chinese keyboard gives "／" or "、" for the slash key. */
 export function useCommands(
@@ -31,7 +30,8 @@ export function useCommands(
   const typed = /^[/、](\S*)$/.exec(text.normalize("NFKC").toLowerCase())?.[1];
   // A reminder is nothing without its time and words.
   const own = NAMES.map((name) => ({ name, description: t(name), takesMore: name === "remind" }));
-  const offered = (typed === undefined || moved.closed ? [] : [...own, ...templates])
+  const rarer = (typed ? RARER : []).map((name) => ({ name, description: t(name), takesMore: name === "done" }));
+  const offered = (typed === undefined || moved.closed ? [] : [...own, ...templates, ...rarer])
     .filter(({ name }) => name.startsWith(typed ?? ""))
     .sort((a, b) => Number(b.name === typed) - Number(a.name === typed));
   const active = offered.at(moved.by % offered.length);

@@ -1,12 +1,12 @@
 import { getTranslations } from "next-intl/server";
 import type { ReactNode } from "react";
 import { load } from "@/app/_server/page";
-import { addressOf } from "@/app/_ui/address";
 import { Section } from "@/app/_ui/frame";
 import { type Paged, Pager, readPage } from "@/app/_ui/pager";
 import { List, Row } from "@/app/_ui/row";
 import { StatusChip } from "@/app/_ui/status-chip";
 import { Time } from "@/app/_ui/time";
+import { pathOf } from "@/app/(main)/chat/[agentId]/shelf";
 import { listWebConversations } from "@/lib/core/conversations/list";
 import { listMemories } from "@/lib/features/memory/views";
 import { listProjectFiles } from "@/lib/features/projects/files";
@@ -50,7 +50,7 @@ export async function ConversationsSection({ project, pages }: Props): Promise<R
           {found.items.map(({ id, title, archived, activeAt }) => (
             <Row
               key={id}
-              href={addressOf(`/chat/${encodeURIComponent(project.agentId)}`, { c: id })}
+              href={pathOf({ agentId: project.agentId, id })}
               title={<span className="wrap-anywhere">{title || t("untitled")}</span>}
               detail={archived && t("archived")}
               trailing={<Time at={activeAt} />}

@@ -4,10 +4,10 @@ import { Plus } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { addressOf } from "@/app/_ui/address";
 import { Button } from "@/app/_ui/button";
 import { Notice } from "@/app/_ui/notice";
 import { useAction } from "@/app/_ui/use-action";
+import { pathOf } from "@/app/(main)/chat/[agentId]/shelf";
 import { startConversationAction } from "../../chat/[agentId]/conversation-actions";
 
 export function StartButton(place: { agentId: string; projectId: string }): ReactNode {
@@ -17,7 +17,7 @@ export function StartButton(place: { agentId: string; projectId: string }): Reac
 
   async function start(): Promise<void> {
     const started = await run({ ...place });
-    if (started.ok) router.push(addressOf(`/chat/${encodeURIComponent(place.agentId)}`, { c: started.value.id }));
+    if (started.ok) router.push(pathOf(started.value));
   }
 
   return (

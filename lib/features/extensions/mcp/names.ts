@@ -24,12 +24,13 @@ export function nameFor(connection: Connection): string {
 }
 
 /** It has no underscore, so that no server's prefix starts another's. */
+export function slugOf(name: string): string {
+  const plain = name.normalize("NFKD").toLowerCase();
+  return plain.replace(/[^a-z0-9]/g, "").slice(0, SLUG_LENGTH);
+}
+
 export function slugFor(name: string, connection: Connection, taken: string[]): string {
-  const letters = name
-    .normalize("NFKD")
-    .toLowerCase()
-    .replace(/[^a-z0-9]/g, "");
-  const base = letters.slice(0, SLUG_LENGTH) || nameFor(connection);
+  const base = slugOf(name) || nameFor(connection);
   let slug = base;
   for (let count = 2; taken.includes(slug); count++) slug = `${base}${count}`;
   return slug;

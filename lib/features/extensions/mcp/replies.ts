@@ -128,7 +128,7 @@ function givenIn(fields: Field[], text: string): Map<string, unknown> {
       throw new Refusal(
         "invalid_input",
         `Nothing called “${label.trim()}” is asked for.`,
-        `没有名为“${label.trim()}”的项目。`,
+        `表单里没有“${label.trim()}”这一项。`,
       );
     else given.set(last.name, `${given.get(last.name)}\n${line}`);
     last = field ?? last;

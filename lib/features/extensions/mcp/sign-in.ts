@@ -47,7 +47,7 @@ export const startMcpSignIn: Procedure<ById & { origin?: string }, { url: string
       throw new Refusal(
         "conflict",
         "Only a server with an address and no token has a sign-in.",
-        "只有填了地址且没有令牌的服务器才需要登录。",
+        "只有通过地址连接、且没有填令牌的服务器才能登录。",
       );
     const { url, clientId, clientSecret } = connection;
     const redirectUri = (origin ? new URL(origin).origin : siteOf(ctx.config)) + CALLBACK;

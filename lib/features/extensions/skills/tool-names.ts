@@ -1,6 +1,7 @@
 import { names } from "@/lib/core/agents/tool-lists";
 import { type Words, words } from "@/lib/platform/i18n";
 import { clip } from "@/lib/platform/text";
+import { prefixOf, slugOf } from "../mcp/names";
 
 export const [USE, READ, SAVE] = ["skill_use", "skill_read", "skill_save"] as const;
 
@@ -33,7 +34,7 @@ function ofServer(name: string): string | null {
   const [, server, tool = "*"] = /^mcp__(.+?)(?:__(.+))?$/.exec(name) ?? [];
   if (!server) return null;
   const own = tool.replace(/([a-z0-9])([A-Z])/g, "$1_$2").replace(/[^a-z0-9*]+/gi, "_");
-  return `mcp_${server.replace(/[^a-z0-9]/gi, "")}_${own}`.toLowerCase();
+  return prefixOf(slugOf(server)) + own.toLowerCase();
 }
 
 /**

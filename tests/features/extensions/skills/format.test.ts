@@ -64,6 +64,7 @@ describe("allowed-tools", () => {
     ["web_* file_read", ["web_*", "file_read"]],
     ["Bash(git add:*) Bash(jq:*), WebFetch，Grep", ["shell_exec", "python_*", "web_read", "file_search"]],
     ["mcp__My-Hub__getIssue mcp__docs mcp_own_*", ["mcp_myhub_get_issue", "mcp_docs_*", "mcp_own_*"]],
+    ["mcp__sequential-thinking__think", ["mcp_sequentialthinki_think"]],
     ["TodoWrite Teleport", []],
   ])("%j narrows to %j", (written, allow) => expect(readAllowed(written, KNOWN).allow).toEqual(allow));
 
