@@ -13,6 +13,7 @@ export const DRIVERS = ["embedded", "inngest"] as const;
 export type DriverName = (typeof DRIVERS)[number];
 
 const FAULTS: Faults = { drop: 0.15, double: 0.25, reorder: 0.25 };
+const UNASKED_SWEEP_MS = 2_000;
 
 export type Driver = {
   /** Polls in real time. On Inngest it also sweeps for dropped events, without moving the clock. */
@@ -104,6 +105,11 @@ export async function startDriver(name: DriverName, ctx: Ctx, faults = FAULTS): 
 
   await restart();
   onTestFinished(stop);
+  // A test may also wait for a promise, such as a gate's, and would wait for ever after a dropped event.
+  if (server && faults === FAULTS) {
+    const timer = setInterval(recover, UNASKED_SWEEP_MS);
+    onTestFinished(() => clearInterval(timer));
+  }
   return {
     until: (probe) =>
       until(async () => {
