@@ -43,6 +43,8 @@ test("the embedded database refuses what it cannot write, keeps the rest, and go
   const add = (name: string, bytes = 1) =>
     db.accord.create({ data: { name, value: randomBytes(bytes).toString("base64") } });
   await add("before");
+  // As its upkeep does within a minute. Otherwise a recovery replays every migration, which takes room of its own.
+  await db.$executeRaw`CHECKPOINT`;
 
   disk.fill();
   const failures = [await failureOf(add("too large for its table", 1_000_000))];
