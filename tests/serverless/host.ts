@@ -35,7 +35,8 @@ export async function startHost(deployment: Deployment, env: Record<string, stri
   onTestFinished(() => rmSync(around, { recursive: true }));
   chmodSync(around, 0o755);
   const wall = join(around, "file");
-  writeFileSync(wall, "");
+  // An empty one is dated before its entry is made, which can leave its folder newer by a tick.
+  writeFileSync(wall, "wall");
   const settings = {
     ...{ ERRAND_DATA_DIR: join(wall, "data"), HOME: join(wall, "home"), TMPDIR: join(wall, "tmp") },
     ...{ ...deployment.settings, VERCEL_PROJECT_PRODUCTION_URL: edge.host, ERRAND_ADMIN_TOKEN: TOKEN },
