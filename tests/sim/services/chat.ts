@@ -141,7 +141,7 @@ export function createChat(world: World, people: () => Person[]) {
       service: service as Service,
       render({ text, plain, buttons, instead, files }) {
         const read = [plain ? text : withoutMarkup(text), instead].filter(Boolean).join("\n\n");
-        const attached = isLimited(kind) ? files.map((file) => ({ text: "", read: file.read })) : [];
+        const attached = files.map((file) => ({ text: "", read: file.read }));
         const parts = [...piecesOf(read, kind).map((piece) => ({ text: piece })), ...attached];
         return parts.map((part, at) => {
           const last = at === parts.length - 1;
