@@ -10,3 +10,5 @@ export function readNumber(text = ""): number | undefined {
   // An exponent, since 1.1 * 1000 is not a whole number.
   return Number(`${whole.replace(/\D/g, "")}${fraction}e${UNITS[unit] ?? 0}`);
 }
+
+export const megabytes = (bytes: number): string => `${Number((bytes / 2 ** 20).toFixed(1))} MB`;

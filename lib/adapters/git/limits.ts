@@ -1,10 +1,9 @@
 import type { Clock } from "@/lib/platform/clock";
 import { Refusal } from "@/lib/platform/errors";
+import { megabytes } from "@/lib/platform/numbers";
 
 /** What one visit to a remote may cost. `bytes` holds for the download, and again for the files unpacked. */
 export type Limits = { files: number; bytes: number; fileBytes: number; timeMs: number };
-
-const megabytes = (bytes: number): string => `${Number((bytes / 2 ** 20).toFixed(1))} MB`;
 
 export function tooManyBytes(most: number): Refusal {
   const limit = megabytes(most);

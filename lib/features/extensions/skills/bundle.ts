@@ -3,7 +3,8 @@ import { decodeText } from "@/lib/platform/charset";
 import { isRefusal, Refusal } from "@/lib/platform/errors";
 import { inside, quoted } from "@/lib/platform/files/paths";
 import { words } from "@/lib/platform/i18n";
-import { isClutter, LARGEST_MANIFEST, LARGEST_SKILL, MB, MOST_ENTRIES, MOST_FILES } from "./limits";
+import { megabytes } from "@/lib/platform/numbers";
+import { isClutter, LARGEST_MANIFEST, LARGEST_SKILL, MOST_ENTRIES, MOST_FILES } from "./limits";
 import { MANIFEST, type Manifest, readManifest } from "./manifest";
 
 /** `path` is as its source gave it. Only a `file` can be read. */
@@ -26,8 +27,6 @@ const IS_MANIFEST = /(^|\/)skill\.md(\.txt)?$/i;
 const IS_SECRET = /(^|\/)\.env(\.local)?$/;
 /** Leaves room for the folder that the store puts before it. */
 const ROOM = "x".repeat(100);
-
-export const megabytes = (bytes: number): string => `${Number((bytes / MB).toFixed(1))} MB`;
 
 export function tooManyEntries(): Refusal {
   return new Refusal(
